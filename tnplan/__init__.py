@@ -1,0 +1,5 @@
+"""Streaming text normalization: text in, stable spoken pieces with their spans out."""
+
+from tnplan.plan import Piece, TNPlan
+
+__all__ = ["Piece", "TNPlan"]

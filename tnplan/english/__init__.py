@@ -1,0 +1,5 @@
+"""English readings."""
+
+from tnplan.english.rules import RULES
+
+__all__ = ["RULES"]

@@ -1,0 +1,5 @@
+"""Mandarin readings."""
+
+from tnplan.mandarin.rules import RULES
+
+__all__ = ["RULES"]
