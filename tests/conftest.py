@@ -1,4 +1,40 @@
+from functools import cache
+
+import pytest
+import torch
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=300)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--checkpoint", help="a Qwen3-TTS CustomVoice model with real weights")
+    parser.addoption("--head", help="a head for that model; default: the released one")
+
+
+@pytest.fixture(scope="session")
+def checkpoint(tmp_path_factory):
+    """Gives the folder of a tiny random checkpoint of each kind."""
+    from bench.checkpoints import write_checkpoint
+
+    def ends_now_and_then(name, tensor):
+        if name == "talker.codec_head.weight":
+            tensor[2150] *= 2.5
+        return tensor
+
+    @cache
+    def of_kind(kind="custom_voice", ends=False):
+        changes = [ends_now_and_then] if ends else []
+        return write_checkpoint(tmp_path_factory.mktemp(kind), "tiny", kind, *changes)
+
+    return of_kind
+
+
+@pytest.fixture(scope="session")
+def released_head_file(tmp_path_factory):
+    from bench.checkpoints import released_head
+
+    path = tmp_path_factory.mktemp("head") / "released.pt"
+    torch.save(released_head(), path)
+    return path

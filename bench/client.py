@@ -1,0 +1,110 @@
+"""A `/v1/ws` client that checks the contract as it listens. The tests use it too."""
+
+import json
+import time
+from contextlib import contextmanager
+
+import numpy as np
+from websockets.sync.client import connect
+
+RANGES = ("output_sample", "raw_codepoint", "normalized_codepoint")
+FIREHOSE = {"output_policy": {"config": {"delivery": "firehose"}}}
+
+
+@contextmanager
+def call(address):
+    with connect(f"ws://{address}/v1/ws", max_size=None, compression=None, proxy=None) as socket:
+        yield Call(socket)
+
+
+class Call:
+    def __init__(self, socket):
+        self.socket = socket
+        self._forget()
+
+    def _forget(self):
+        self.text, self.samples, self.terminal = "", 0, None
+        self.anchors, self.events, self.chunks = [], [], []
+        self.arrivals = []  # For each chunk: when it came, and the samples before it.
+
+    @property
+    def audio(self):
+        kind = {"pcm_f32": "<f4", "pcm_s16le": "<i2"}[self.events[0]["audio"]["encoding"]]
+        return np.frombuffer(b"".join(self.chunks), kind)
+
+    def send(self, type, **fields):
+        if type in ("start", "oneshot"):
+            self._forget()
+        if type in ("text", "oneshot") and isinstance(fields.get("text"), str):
+            self.text += fields["text"]
+        self.socket.send(json.dumps({"type": type, **fields}))
+
+    def speak(self, fragments, **config):
+        """Send a whole session, and listen to its end."""
+        self.send("start", config=FIREHOSE | config)
+        for fragment in fragments:
+            self.send("text", text=fragment)
+        self.send("end")
+        return self.finish()
+
+    def finish(self):
+        while self.terminal is None:
+            self.receive()
+        return self.terminal
+
+    def listen_through(self, samples):
+        while self.samples < samples and self.terminal is None:
+            self.receive()
+
+    def expect(self, type):
+        """The next message, or event, of a type."""
+        while (message := self.receive())["type"] != type:
+            pass
+        return message
+
+    def interrupt(self, played):
+        self.send("interrupt", played_through_sample=played)
+        heard = self.expect("heard")
+        assert heard["heard"] + heard["partial"] + heard["unheard"] == self.text
+        assert heard["raw_codepoint_end"] == len(heard["heard"])
+        return heard
+
+    def receive(self, timeout=120):
+        message = json.loads(self.socket.recv(timeout))
+        if message["type"] == "audio_header":
+            self._take_audio(message, self.socket.recv())
+        elif message["type"] == "event":
+            self._take_event(message := message["event"])
+        return message
+
+    def _take_audio(self, header, data):
+        width = {"pcm_f32": 4, "pcm_s16le": 2}[header["audio"]["encoding"]]
+        assert self.terminal is None and header["start_sample"] == self.samples
+        assert len(data) == (header["end_sample"] - self.samples) * width > 0
+        self.arrivals.append((time.monotonic(), self.samples))
+        self.chunks.append(data)
+        self.samples = header["end_sample"]
+
+    def _take_event(self, event):
+        meta = event["meta"]
+        assert all(isinstance(value, str) for value in meta.values())
+        assert self.terminal is None or event["type"] == "error"
+        assert self.events or event["type"] in ("start", "error")
+        self.events.append(event)
+        if event["type"] in ("done", "error"):
+            self.terminal = event
+            assert int(meta.get("final_output_sample", self.samples)) == self.samples
+        elif event["type"] == "text_progress":
+            for name in RANGES:
+                start, end = int(meta[f"{name}_start"]), int(meta[f"{name}_end"])
+                assert end >= start == (int(self.anchors[-1][f"{name}_end"]) if self.anchors else 0)
+            assert int(meta["anchor_seq"]) == len(self.anchors) + 1
+            assert int(meta["output_sample_end"]) <= self.samples
+            assert int(meta["raw_codepoint_end"]) <= len(self.text)
+            self.anchors.append(meta)
+
+
+def fragments(text, rng, shortest=2, longest=8):
+    start = 0
+    while start < len(text):
+        yield text[start : (start := start + rng.randint(shortest, longest))]

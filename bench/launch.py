@@ -1,0 +1,34 @@
+"""Runs `nativecursor serve` as users do, in a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+COMMAND = str(Path(sys.executable).with_name("nativecursor"))
+
+
+@contextmanager
+def launched(*arguments, **environment):
+    """Yields the address and the process. Keywords are ENGINE_ variables, less the prefix."""
+    overrides = {f"ENGINE_{name.upper()}": str(value) for name, value in environment.items()}
+    command = [COMMAND, "serve", "--port", "0", *map(str, arguments)]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | overrides
+    ) as process:
+        try:
+            process.log = []
+            for line in process.stderr:
+                process.log.append(line)
+                if ready := re.search(r"ready on ws://(\S+)/v1/ws", line):
+                    break
+            else:
+                raise RuntimeError("".join(process.log))
+            threading.Thread(target=process.log.extend, args=[process.stderr], daemon=True).start()
+            yield ready[1], process
+        finally:
+            process.terminate()
+            process.wait()

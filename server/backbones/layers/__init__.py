@@ -1,0 +1,1 @@
+"""Streaming layers that the backbones share. Activations are [rows, time, channels]."""

@@ -1,0 +1,49 @@
+"""Describes a recording with the encoders of qwen-tts, on the CPU, away from the engine."""
+
+import contextlib
+import io
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from server.backbones.base import Reference
+from server.backbones.files import safetensors_file
+
+with contextlib.redirect_stdout(io.StringIO()):  # It advertises flash-attn when imported.
+    from qwen_tts import Qwen3TTSTokenizer
+    from qwen_tts.core.models import Qwen3TTSConfig
+    from qwen_tts.core.models.modeling_qwen3_tts import Qwen3TTSSpeakerEncoder, mel_spectrogram
+
+SAMPLE_RATE = 24_000
+_MEL = {
+    "n_fft": 1024,
+    "num_mels": 128,
+    "hop_size": 256,
+    "win_size": 1024,
+    "fmin": 0,
+    "fmax": 12_000,
+}
+
+
+class Cloner:
+    def __init__(self, folder: Path) -> None:
+        config = Qwen3TTSConfig.from_pretrained(folder).speaker_encoder_config
+        self._speaker, read = (
+            Qwen3TTSSpeakerEncoder(config).eval(),
+            safetensors_file(folder / "model.safetensors"),
+        )
+        shapes = {name: tuple(each.shape) for name, each in self._speaker.state_dict().items()}
+        self._speaker.load_state_dict(
+            {name: read(f"speaker_encoder.{name}", shape) for name, shape in shapes.items()}
+        )
+        self._codec = Qwen3TTSTokenizer.from_pretrained(str(folder / "speech_tokenizer"))
+        self._codec.model.decoder = None
+
+    @torch.no_grad()
+    def __call__(self, audio: NDArray[np.float32], text: str) -> Reference:
+        """Mono audio at SAMPLE_RATE. Without its `text`, only the x-vector is taken."""
+        mel = mel_spectrogram(torch.from_numpy(audio)[None], sampling_rate=SAMPLE_RATE, **_MEL)
+        codes = self._codec.encode(audio, sr=SAMPLE_RATE).audio_codes[0] if text else None
+        return Reference(self._speaker(mel.transpose(1, 2))[0], codes, text)

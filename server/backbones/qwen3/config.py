@@ -1,0 +1,106 @@
+"""What we use of a checkpoint's configuration files."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from server.backbones.base import Sampling, Task
+from server.backbones.layers.attention import Shape
+
+Json = dict[str, Any]
+
+_TASKS: dict[str, Task] = {
+    "custom_voice": "custom_voice",
+    "voice_design": "voice_design",
+    "base": "voice_clone",
+}
+
+
+def _shape(config: Json) -> Shape:
+    return Shape(
+        layers=config["num_hidden_layers"],
+        width=config["hidden_size"],
+        hidden=config["intermediate_size"],
+        heads=config["num_attention_heads"],
+        kv_heads=config["num_key_value_heads"],
+        head_size=config["head_dim"],
+        theta=config["rope_theta"],
+        epsilon=config["rms_norm_eps"],
+    )
+
+
+@dataclass(frozen=True)
+class DecoderConfig:
+    transformer: Shape
+    window: int
+    codebooks: int
+    codebook_size: int
+    code_width: int
+    latent_width: int
+    wave_width: int
+    latent_strides: list[int]
+    wave_strides: list[int]
+    sample_rate: int
+
+    @classmethod
+    def parse(cls, speech_tokenizer: Json) -> "DecoderConfig":
+        config = speech_tokenizer["decoder_config"]
+        return cls(
+            transformer=_shape(config),
+            window=config["sliding_window"],
+            codebooks=config["num_quantizers"],
+            codebook_size=config["codebook_size"],
+            code_width=config["codebook_dim"],
+            latent_width=config["latent_dim"],
+            wave_width=config["decoder_dim"],
+            latent_strides=config["upsampling_ratios"],
+            wave_strides=config["upsample_rates"],
+            sample_rate=speech_tokenizer["output_sample_rate"],
+        )
+
+
+@dataclass(frozen=True)
+class Config:
+    task: Task
+    follows_instructions: bool
+    talker: Shape
+    predictor: Shape
+    decoder: DecoderConfig
+    tokens: int
+    """Codebook 0, then the Talker's control ids."""
+    text_tokens: int
+    text_width: int
+    text_ids: dict[str, int]
+    codec_ids: dict[str, int]
+    speakers: dict[str, int]
+    languages: dict[str, int]
+    dialects: dict[str, str]
+    sampling: Sampling
+
+    @classmethod
+    def parse(cls, config: Json, speech_tokenizer: Json, generation: Json) -> "Config":
+        talker, task = config["talker_config"], _TASKS[config["tts_model_type"]]
+        text_names = ("im_start", "im_end", "tts_pad", "tts_bos", "tts_eos")
+        codec_names = ("pad", "bos", "eos_token", "think", "nothink", "think_bos", "think_eos")
+        dialects = talker.get("spk_is_dialect") or {}
+        return cls(
+            task=task,
+            follows_instructions=task == "voice_design"
+            or (task == "custom_voice" and config["tts_model_size"] != "0b6"),
+            talker=_shape(talker),
+            predictor=_shape(talker["code_predictor_config"]),
+            decoder=DecoderConfig.parse(speech_tokenizer),
+            tokens=talker["vocab_size"],
+            text_tokens=talker["text_vocab_size"],
+            text_width=talker["text_hidden_size"],
+            text_ids={name: config[f"{name}_token_id"] for name in text_names},
+            codec_ids={name: talker[f"codec_{name}_id"] for name in codec_names},
+            speakers={name.lower(): id for name, id in (talker.get("spk_id") or {}).items()},
+            languages=talker["codec_language_id"],
+            dialects={name.lower(): dialect for name, dialect in dialects.items() if dialect},
+            sampling=Sampling(
+                temperature=generation.get("temperature", 0.9),
+                top_k=generation.get("top_k", 50),
+                top_p=generation.get("top_p", 1.0),
+                repetition_penalty=generation.get("repetition_penalty", 1.05),
+            ),
+        )

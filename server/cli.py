@@ -1,0 +1,74 @@
+"""The `nativecursor` command."""
+
+import logging
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from importlib import import_module
+from pathlib import Path
+
+from observer.errors import CorpusError, HeadError
+from server.errors import Refusal, SetupError
+
+
+def _natural(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("expected a whole number, 0 or more")
+    return int(text)
+
+
+def _parser() -> ArgumentParser:
+    model = ArgumentParser(add_help=False)
+    model.add_argument("--config", type=Path, help="default: ./engine.yaml, if there is one")
+    model.add_argument("--model", help="a Qwen3-TTS hub name or folder, piper:<voice>, or auto")
+    model.add_argument("--device", help="auto, cpu, cuda or cuda:N")
+    voice = ArgumentParser(add_help=False, parents=[model])
+    voice.add_argument("--speaker", default="", help="default: the model's first")
+    voice.add_argument("--language", default="auto", help="such as en or zh; default: auto")
+    corpus = ArgumentParser(add_help=False)
+    corpus.add_argument("corpus", type=Path, nargs="+", help=".jsonl or .jsonl.gz")
+    replay = ArgumentParser(add_help=False, parents=[corpus])
+    replay.add_argument("--head", type=Path, required=True)
+
+    parser = ArgumentParser(prog="nativecursor", description="Speech that knows what it has said.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    serve = commands.add_parser("serve", parents=[model], help="run the server")
+    serve.add_argument("--host", help="default: 127.0.0.1")
+    serve.add_argument("--port", type=int, help="default: 8000")
+
+    say = commands.add_parser("say", parents=[voice], help="speak into a file, with no server")
+    source = say.add_mutually_exclusive_group()
+    source.add_argument("text", nargs="?", help="default, or with -: standard input")
+    source.add_argument("-f", "--file", type=Path, help="speak this UTF-8 file")
+    say.add_argument("-o", "--output", type=Path, required=True, help=".wav or .flac")
+    say.add_argument("--subtitles", type=Path, help=".srt or .vtt")
+    say.add_argument("--seed", type=_natural)
+
+    record = commands.add_parser("record", parents=[voice], help="speak sentences into a corpus")
+    record.add_argument("sentences", type=Path, nargs="+", help="UTF-8, one on each line")
+    record.add_argument("-o", "--output", type=Path, required=True, help="resumed if it exists")
+
+    train = commands.add_parser("train", parents=[corpus], help="train a head")
+    train.add_argument("-o", "--output", type=Path, required=True)
+    train.add_argument("--matcher", choices=["local"], default="local")
+    train.add_argument("--lookahead", type=int, choices=range(5), default=1, help="in frames")
+    train.add_argument("--epochs", type=_natural, default=10)
+    train.add_argument("--seed", type=_natural, default=0)
+    train.add_argument("--model", help="for a Qwen3-TTS corpus: the checkpoint that spoke it")
+
+    commands.add_parser("track", parents=[replay], help="print a head's cursor for each frame")
+    evaluate = commands.add_parser("evaluate", parents=[replay], help="score a head beside ema")
+    evaluate.add_argument("--plot", type=Path, default=Path("trajectories.png"))
+    return parser
+
+
+def main() -> None:
+    args = _parser().parse_args()
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("server").setLevel(logging.INFO)
+    try:
+        import_module(f"server.commands.{args.command}").run(args)  # Only now is torch imported.
+    except (SetupError, Refusal, HeadError, CorpusError, OSError) as error:
+        sys.exit(f"nativecursor: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

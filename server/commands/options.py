@@ -1,0 +1,33 @@
+"""What several commands take from their arguments."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from server.config import Settings, load_settings
+from server.errors import SetupError
+from server.voices import Voice, VoiceRequest, Voices
+
+
+def settings_from(args: Namespace, **sections: dict[str, object]) -> Settings:
+    model = {"name": args.model, "device": args.device} | sections.pop("model", {})
+    return load_settings(args.config, model=model, **sections)
+
+
+def voice_from(args: Namespace, voices: Voices) -> Voice:
+    if args.speaker and args.speaker.lower() not in voices.named:
+        raise SetupError(f"unknown speaker {args.speaker!r}: choose from {', '.join(voices.named)}")
+    return voices.resolve(VoiceRequest(args.speaker, args.language))
+
+
+def read_text(path: Path | None) -> str:
+    """A file, or standard input."""
+    name = path or "standard input"
+    try:
+        with open(path or sys.stdin.fileno(), encoding="utf-8-sig") as file:
+            text = file.read()
+    except UnicodeDecodeError as error:
+        raise SetupError(f"{name} is not UTF-8 (byte {error.start}): save it as UTF-8") from None
+    if "\0" in text:
+        raise SetupError(f"{name} is not UTF-8 text (it has NUL bytes): save it as UTF-8")
+    return text

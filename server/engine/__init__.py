@@ -1,0 +1,1 @@
+"""One thread that owns the device and advances all sessions as one batch."""

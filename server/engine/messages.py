@@ -1,0 +1,60 @@
+"""What a session and the engine say to each other."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from server.backbones.base import Step, Style
+
+
+class Open(NamedTuple):
+    style: Style
+    head: int | None
+    """Which of the engine's heads follows the speech."""
+
+
+class Begin(NamedTuple):
+    """Start a segment, in place of any that is under way."""
+
+    segment: int
+
+
+class Say(NamedTuple):
+    text: str
+    labels: Sequence[int]
+    """The ids of all of the segment's labels so far."""
+    last: bool
+
+
+class Allow(NamedTuple):
+    """Let the segment grow to `frames`. Nothing is made unasked, so no queue can swell."""
+
+    frames: int
+    plays_at: float
+    """When the segment's first frame is played, on the monotonic clock."""
+
+
+class Close(NamedTuple):
+    pass
+
+
+Command = Open | Begin | Say | Allow | Close
+
+
+class Reading(NamedTuple):
+    """The observer's view at the end of the segment's first `frames` frames."""
+
+    frames: int
+    position: float
+    confidence: float
+
+
+class Progress(NamedTuple):
+    segment: int
+    step: Step
+    reading: Reading | None
+    """None if no head follows the session, or no longer."""
+    starved: bool
+    """Whether the step had to wait for text."""
+
+
+Report = Progress | Exception

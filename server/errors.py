@@ -1,0 +1,13 @@
+"""Errors whose message is meant for a person."""
+
+
+class SetupError(Exception):
+    """The operator asked for something that cannot be done. The message names the remedy."""
+
+
+class Refusal(Exception):
+    """A client's request is refused. `code` is for programs; neither quotes the client's text."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code

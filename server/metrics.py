@@ -1,0 +1,47 @@
+"""What Prometheus sees. No label ever holds anything that a client sent."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+_WAITS = (0.005, 0.01, 0.02, 0.04, 0.08, 0.12, 0.16, 0.2, 0.25, 0.35, 0.5, 1, 2, 5)
+_STEPS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 1)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        self.first_audio = self._histogram(
+            "time_to_first_audio_seconds", "From a session's first text to its first audio", _WAITS
+        )
+        self.engine_step = self._histogram("engine_step_seconds", "One step of a batch", _STEPS)
+        self.observer_step = self._histogram(
+            "observer_step_seconds", "The observer's part, unless a CUDA graph holds it", _STEPS
+        )
+        self.active_sessions = Gauge(
+            "nativecursor_active_sessions", "Sessions that hold a slot", registry=self.registry
+        )
+        self.sessions = self._counter(
+            "sessions", "Sessions ended", outcome=["completed", "cancelled", "error"]
+        )
+        self.underruns = self._counter("underruns", "Times that a player ran out with text left")
+        self.anchors = self._counter(
+            "anchors", "Anchors sent", basis=["native_cursor_v1", "ema_frame_ratio_v1"]
+        )
+        self.fallbacks = self._counter(
+            "fallbacks", "Falls from native to ema", reason=["head_load", "observer_fault"]
+        )
+        self.guard_events = self._counter(
+            "guard_events",
+            "Segments in which the model misbehaved",
+            kind=["runaway", "loop", "length", "early_stop"],
+        )
+
+    def _histogram(self, name: str, about: str, buckets: tuple[float, ...]) -> Histogram:
+        return Histogram(f"nativecursor_{name}", about, buckets=buckets, registry=self.registry)
+
+    def _counter(self, name: str, about: str, **labels: list[str]) -> Counter:
+        counter = Counter(f"nativecursor_{name}", about, list(labels), registry=self.registry)
+        for values in labels.values():
+            for value in values:  # So that each series starts at zero, and `rate` sees it rise.
+                counter.labels(value)
+        return counter

@@ -1,0 +1,1 @@
+"""Wire protocols. Each only translates to and from the one session core."""

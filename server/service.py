@@ -1,0 +1,128 @@
+"""A loaded model with its engine: what every command and protocol opens sessions on."""
+
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+
+import torch
+
+from observer.ema import SpeakingRate
+from server.backbones.base import Backbone, Sampling, Step, Style
+from server.backbones.loading import EMBEDDED_VOICE, find_device, load_backbone, load_cloner
+from server.config import ModelSettings, Settings
+from server.engine.engine import Engine
+from server.engine.messages import Open
+from server.engine.observers import Observers
+from server.heads import Heads
+from server.metrics import Metrics
+from server.session.events import Event
+from server.session.output import AudioFormat
+from server.session.session import Session, Setup
+from server.voices import Voice, Voices
+
+log = logging.getLogger(__name__)
+
+_TRIAL_TEXT = "This sentence shows how fast the machine speaks."
+_TRIAL_FRAMES = 8
+
+
+class Service:
+    """Made by `start_service`, on the thread that goes on to run its engine."""
+
+    def __init__(self, settings: Settings, backbone: Backbone, metrics: Metrics) -> None:
+        self.settings, self.metrics = settings, metrics
+        self.info, self.slots = backbone.info, backbone.slots
+        self.thread = threading.current_thread()
+        default = settings.model.default_speaker
+        self.voices = Voices(self.info, load_cloner(backbone), settings.voices, default)
+        self.heads = Heads(settings.text_progress, self.info, metrics)
+        wanted = settings.text_progress.native_device
+        device = backbone.device if wanted == "auto" else find_device(wanted)
+        for head, path in zip(self.heads.loaded, self.heads.paths, strict=True):
+            log.info("native cursor head loaded: %s on %s (%s)", path, device, head.describe())
+        observers = Observers([head.model for head in self.heads.loaded], self.slots, device)
+        self.engine = Engine(backbone, observers, metrics.engine_step, metrics.observer_step)
+        self._rates: dict[tuple[str, str], SpeakingRate] = defaultdict(SpeakingRate)
+        metrics.active_sessions.set_function(lambda: self.engine.sessions)
+        named = self.voices.named.get(self.voices.default or "")
+        _warm_up(backbone, named.style if named else Style(""))
+
+    def open(
+        self, voice: Voice, format: AudioFormat, paced: bool, wake: Callable[[], object]
+    ) -> Session:
+        """`wake` is called, from another thread, whenever the session should be polled."""
+        language = voice.style.language
+        follower = self.heads.follower(voice.id, language)
+        stream = self.engine.open(Open(voice.style, follower.number if follower else None), wake)
+        rate = self._rates[voice.id, language]
+        setup = Setup(self.info, self.settings.session, language, follower, rate, format, paced)
+        return Session(setup, stream, self.metrics)
+
+    def speak(self, text: str, voice: Voice) -> tuple[Session, Iterator[Event]]:
+        """Speak a whole text as fast as the caller takes its events, blocking meanwhile."""
+        woken = threading.Event()
+        voice = voice._replace(style=replace(voice.style, whole_text=True))
+        session = self.open(voice, AudioFormat("pcm_f32", self.info.sample_rate), False, woken.set)
+        session.add_text(text, time.monotonic())
+        session.script.close()
+
+        def events() -> Iterator[Event]:
+            while not session.has_ended:
+                woken.clear()
+                yield from session.poll(time.monotonic())
+                if not session.has_ended:
+                    woken.wait(session.patience(time.monotonic()))
+
+        return session, events()
+
+    def close(self) -> None:
+        self.engine.stop()
+        self.thread.join()
+
+
+def start_service(
+    settings: Settings,
+    metrics: Metrics,
+    load: Callable[[ModelSettings], Backbone] = load_backbone,
+) -> Future[Service]:
+    """Load and run on one new thread. It alone touches the device, and torch's thread pool."""
+    started: Future[Service] = Future()
+    started.set_running_or_notify_cancel()
+
+    @torch.inference_mode()
+    def run() -> None:
+        try:
+            service = Service(settings, load(settings.model), metrics)
+        except Exception as error:
+            started.set_exception(error)
+        else:
+            started.set_result(service)
+            service.engine.run()
+
+    threading.Thread(target=run, name="engine", daemon=True).start()
+    return started
+
+
+def _warm_up(backbone: Backbone, style: Style) -> None:
+    """Speak a little, twice, and say whether one stream keeps real time."""
+    for _ in range(2):
+        backbone.open(0, replace(style, sampling=Sampling(seed=0)))
+        backbone.begin(0)
+        backbone.feed(0, _TRIAL_TEXT, last=True)
+        steps: list[Step] = []
+        started = time.monotonic()
+        while len(steps) < _TRIAL_FRAMES and not (steps and steps[-1].end):
+            steps += backbone.step([0], urgent=1)
+    factor = (time.monotonic() - started) / (len(steps) * backbone.info.frame_seconds)
+    log.info("%s is warm: a second of speech takes %.2f s", backbone.info.name, factor)
+    if factor >= 1:
+        log.warning(
+            "this machine cannot keep real time with this model, so live playback will stutter. "
+            "A CUDA GPU would, and so would --model %s; on a CPU, model.precision int8 and a "
+            "0.6B model are fastest",
+            EMBEDDED_VOICE,
+        )

@@ -1,0 +1,62 @@
+"""What a session tells whichever protocol carries it."""
+
+from typing import Literal, NamedTuple
+
+from server.engine.messages import Reading
+from server.session.timeline import Cursor
+
+NATIVE = "native_cursor_v1"
+EMA = "ema_frame_ratio_v1"
+
+
+class AudioChunk(NamedTuple):
+    """Samples start…end, counted as they are delivered."""
+
+    start: int
+    end: int
+    data: bytes
+
+
+class Estimate(NamedTuple):
+    """How a place in the text was found."""
+
+    basis: str
+    quality: str
+    reading: Reading | None = None
+
+
+class Anchor(NamedTuple):
+    """Once playback reaches `sample`, the text up to `cursor` has been spoken."""
+
+    sample: int
+    cursor: Cursor
+    estimate: Estimate
+    segment: int
+    segment_progress: float
+    is_final: bool
+
+
+class SegmentEnd(NamedTuple):
+    sample: int
+    segment: int
+    reason: str
+
+
+class Ended(NamedTuple):
+    """The last event. `detail` is the reason for a cancellation, or the message of an error."""
+
+    outcome: Literal["completed", "cancelled", "error"]
+    detail: str = ""
+    code: str = ""
+
+
+Event = AudioChunk | Anchor | SegmentEnd | Ended
+
+
+class Heard(NamedTuple):
+    """The text that the client sent, in three parts."""
+
+    heard: str
+    partial: str
+    unheard: str
+    basis: str

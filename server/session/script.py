@@ -1,0 +1,130 @@
+"""The text side of a session: from the client's fragments to segments that wait their turn."""
+
+import math
+import unicodedata
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import regex
+
+from observer.labels import Labels
+from server.backbones.base import ModelInfo
+from server.config import SessionSettings
+from server.errors import Refusal
+from server.session.segmenter import Boundary, Part, Segmenter, has_speech
+from server.session.timeline import Timeline
+from tnplan import Piece, TNPlan
+
+_SLICE = 256
+"""Characters planned at a time, so that one long message cannot hold up other sessions."""
+
+_SENTENCE_END = regex.compile(r"[.!?…。！？][^\p{L}\p{N}]*", regex.REVERSE)
+
+
+@dataclass
+class Segment:
+    start: int
+    """Its offset in the session's spoken text."""
+    labels: Labels = field(default_factory=Labels)
+    is_whole: bool = False
+    is_retry: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.labels.text
+
+
+class Script:
+    def __init__(
+        self, language: str, info: ModelInfo, settings: SessionSettings, timeline: Timeline
+    ) -> None:
+        self.fragments: list[str] = []
+        self.segments: deque[Segment] = deque()  # The first is being spoken.
+        self.is_closed = False
+        self._settings, self._timeline = settings, timeline
+        self._plan, self._segmenter = TNPlan(language), Segmenter(info.segments)
+        self._foreign = _foreign_letters(info.scripts) if info.scripts else None
+        self._unplanned: deque[str | None] = deque()  # None is a flush.
+        self._length = 0
+        self._tail = ""  # The last characters since a flush.
+        self._last_text_at = 0.0
+
+    @property
+    def is_finished(self) -> bool:
+        return self.is_closed and not self._unplanned and not self.segments
+
+    @property
+    def deadline(self) -> float:
+        """When `advance` next has something to do, if no text comes and no segment ends."""
+        if self._unplanned:
+            return -math.inf if len(self.segments) < 2 else math.inf
+        if self._segmenter.boundary is Boundary.SENTENCE and not has_speech(self._plan.held):
+            return self._last_text_at + self._settings.sentence_idle_ms / 1000
+        if _SENTENCE_END.match(self._tail):  # As in "3." or "Dr.", which may yet go on.
+            return self._last_text_at + self._settings.doubtful_idle_ms / 1000
+        return math.inf
+
+    def add(self, text: str, now: float) -> None:
+        if self._length + len(text) > (limit := self._settings.max_text_length):
+            raise Refusal("text_too_long", f"a session takes at most {limit} characters")
+        self.fragments.append(text)
+        self._unplanned += (text[start : start + _SLICE] for start in range(0, len(text), _SLICE))
+        self._length += len(text)
+        self._tail, self._last_text_at = (self._tail + text[-16:])[-16:], now
+
+    def flush(self) -> None:
+        if self._tail:
+            self._unplanned.append(None)
+            self._tail = ""
+
+    def close(self) -> None:
+        self.flush()
+        self.is_closed = True
+
+    def advance(self, now: float) -> None:
+        """Plan a little of the text, if it will soon be needed."""
+        if not self._unplanned and now >= self.deadline:
+            self.flush()
+        budget = _SLICE
+        while budget > 0 and self._unplanned and len(self.segments) < 2:
+            held, text = self._plan.held, self._unplanned.popleft()
+            if text is None:
+                self._take(self._plan.finish(), held)
+                self._file(self._segmenter.close())
+            else:
+                self._take(self._plan.feed(text), held + text)
+                budget -= len(text)
+
+    def _take(self, pieces: list[Piece], source: str) -> None:
+        """`source` is the client's text from the first of the pieces on."""
+        parts = []
+        for piece in pieces:
+            if self._foreign and (letter := self._foreign.search(piece.spoken)):
+                script = unicodedata.name(letter[0][0], "such").split()[0]
+                message = f"this voice cannot speak the {script} text at offset {piece.start}"
+                raise Refusal("unsupported_text", message)
+            base = pieces[0].start
+            self._timeline.add_piece(piece, source[piece.start - base : piece.end - base])
+            parts += self._segmenter.add(piece.spoken)
+        self._file(parts)
+
+    def _file(self, parts: list[Part]) -> None:
+        text = ""
+        for part in parts:
+            if not self.segments or self.segments[-1].is_whole:
+                if not has_speech(part.text):  # The rest of a segment that has been cut.
+                    continue
+                self.segments.append(Segment(part.start))
+            text += part.text
+            if part.last or part is parts[-1]:
+                self.segments[-1].labels.extend(text)
+                self.segments[-1].is_whole, text = part.last, ""
+
+
+def _foreign_letters(scripts: Sequence[str]) -> regex.Pattern[str]:
+    """Letters of other scripts. A Greek letter or two are symbols, which any voice can name."""
+    known = "".join(rf"\p{{{script}}}" for script in (*scripts, "Common"))
+    return regex.compile(
+        rf"[\p{{L}}--[{known}\p{{Greek}}]]|[\p{{Greek}}--[{known}]]{{3}}", regex.V1
+    )

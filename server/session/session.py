@@ -1,0 +1,207 @@
+"""The core under every protocol: it takes messages and the time, and returns events."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+from observer.ema import SpeakingRate
+from observer.labels import Labels
+from server.backbones.base import ModelInfo
+from server.config import SessionSettings
+from server.engine.engine import Stream
+from server.engine.messages import Allow, Begin, Close, Progress, Reading
+from server.errors import Refusal
+from server.heads import Follower
+from server.metrics import Metrics
+from server.session.events import EMA, NATIVE, Anchor, Ended, Estimate, Event, Heard, SegmentEnd
+from server.session.output import AudioFormat, Output
+from server.session.playhead import Playhead
+from server.session.script import Script, Segment
+from server.session.take import Take
+from server.session.timeline import Timeline
+
+_GRANT_SECONDS = 0.16
+"""How often a paced session moves its allowance along with the playhead."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    info: ModelInfo
+    settings: SessionSettings
+    language: str
+    follower: Follower | None
+    rate: SpeakingRate
+    format: AudioFormat
+    paced: bool
+    """Whether synthesis stays near playback, or only near what the client has read."""
+
+
+class Session:
+    """Call `poll` after any other call, when the stream wakes, and when `patience` is up."""
+
+    def __init__(self, setup: Setup, stream: Stream, metrics: Metrics) -> None:
+        self.timeline = Timeline()
+        self.script = Script(setup.language, setup.info, setup.settings, self.timeline)
+        self.output = Output(setup.format, setup.info.sample_rate)
+        self.has_ended = False
+        self.first_audio_seconds: float | None = None
+        self._deadline = math.inf
+        self._setup, self._stream, self._metrics = setup, stream, metrics
+        self._follower, self._playhead = setup.follower, Playhead()
+        self._estimate = self._estimated(Reading(0, 0, 0) if setup.follower else None)
+        self._take: Take | None = None
+        self._takes = 0  # Finished ones; also the number of the one under way.
+        self._frames = 0  # In finished takes.
+        self._allowed = 0
+        self._first_text_at: float | None = None
+        self._had_no_text = False  # Since the last audio.
+        self._events: list[Event] = []
+        self._awaiting_audio: deque[Anchor | SegmentEnd] = deque()
+
+    def add_text(self, text: str, now: float) -> None:
+        self.script.add(text, now)
+        if self._first_text_at is None:
+            self._first_text_at = now
+
+    def report_playback(self, sample: int, now: float) -> None:
+        self._playhead.report(sample / self.output.format.sample_rate, now)
+
+    def estimate_playback(self, now: float) -> int:
+        return round(self._playhead.position(now) * self.output.format.sample_rate)
+
+    def heard(self, played: int) -> Heard:
+        """What a listener has heard after `played` samples. It works after the end too."""
+        text = "".join(self.script.fragments)
+        raw, _, begun, *_ = self.timeline.cursor_at(min(played, self.output.sent))
+        return Heard(text[:raw], text[raw:begun], text[begun:], self._estimate.basis)
+
+    def stop(self, ending: Ended) -> None:
+        """Finishing, cancelling and failing all release the slot here."""
+        if not self.has_ended:
+            self.has_ended, self._deadline = True, math.inf
+            self._stream.send(Close())
+            self._metrics.sessions.labels(ending.outcome).inc()
+            self._events.append(ending)
+
+    def patience(self, now: float) -> float | None:
+        """Seconds until the next `poll` is due, if one is."""
+        return None if self._deadline == math.inf else max(self._deadline - now, 0)
+
+    def poll(self, now: float) -> list[Event]:
+        try:
+            if not self.has_ended:
+                self._advance(now)
+        except Refusal as refusal:
+            self.stop(Ended("error", str(refusal), refusal.code))
+        events, self._events = self._events, []
+        return events
+
+    def _advance(self, now: float) -> None:
+        while self._stream.reports:
+            report = self._stream.reports.popleft()
+            if isinstance(report, Refusal):
+                raise report
+            if isinstance(report, Exception):
+                raise Refusal("engine_error", f"synthesis failed ({type(report).__name__})")
+            if self._take and report.segment == self._takes:  # Or else it came after a cut.
+                self._deliver(self._take, report, now)
+        self.script.advance(now)
+        self._deadline = self.script.deadline
+        if self.script.segments:
+            self._direct(now)
+        elif self.script.is_finished:
+            self._mark(self._frames, math.inf, max(self._takes - 1, 0), 1, is_final=True)
+            self._release()
+            self.stop(Ended("completed"))
+        else:
+            self._had_no_text = True
+
+    def _direct(self, now: float) -> None:
+        """Keep the engine supplied with the first segment's text, and with leave to speak it."""
+        setup, send = self._setup, self._stream.send
+        if self._take is None:
+            self._take = Take(self.script.segments[0], setup.info, self._follower, setup.rate)
+            self._allowed = 0
+            send(Begin(self._takes))
+        if news := self._take.news():
+            send(news)
+        period, played = setup.info.frame_seconds, self._playhead.position(now)
+        start = self._frames * period
+        edge = played if setup.paced else start + self._take.frames * period
+        allowed = int((edge + setup.settings.max_lead_seconds - start) / period)
+        if allowed != self._allowed:
+            self._allowed = allowed
+            send(Allow(allowed, plays_at=now + start - played))
+        if setup.paced:
+            self._deadline = min(self._deadline, now + _GRANT_SECONDS)
+
+    def _deliver(self, take: Take, progress: Progress, now: float) -> None:
+        if self._follower and progress.reading is None:
+            self._follower = None
+            self._metrics.fallbacks.labels("observer_fault").inc()
+        audio, places = take.advance(progress)
+        segment, pauses = take.segment, take.is_over and len(self.script.segments) == 1
+        self._had_no_text |= progress.starved
+        for chunk in self.output.write(audio, drain=pauses):
+            self._events.append(chunk)
+            self._time_audio((chunk.end - chunk.start) / self.output.format.sample_rate, now)
+        for frames, offset, reading in places:
+            self._estimate = self._estimated(reading)
+            share = offset / len(segment.text)
+            self._mark(self._frames + frames, segment.start + offset, self._takes, share)
+        if take.is_over:
+            self._conclude(take)
+        self._release()
+
+    def _conclude(self, take: Take) -> None:
+        segment, dropped_from = self.script.segments.popleft(), take.finish()
+        reason = "early_stop" if take.end == "eos" and dropped_from is not None else str(take.end)
+        if reason != "eos":
+            self._metrics.guard_events.labels(reason).inc()
+            self._stream.send(Allow(0, 0))
+        self._frames += take.frames
+        self._awaiting_audio.append(SegmentEnd(self._sample(self._frames), self._takes, reason))
+        if dropped_from is None:
+            end = segment.start + len(segment.text)
+            self._mark(self._frames, end, self._takes, 1, is_final=True)
+        elif segment.is_retry:  # Going on would make the dropped words count as heard.
+            self._release()
+            raise Refusal("speech_incomplete", "the model twice stopped short of the same text")
+        else:
+            rest = Labels(segment.text[dropped_from:])
+            retry = Segment(segment.start + dropped_from, rest, segment.is_whole, is_retry=True)
+            self.script.segments.appendleft(retry)
+        self._take, self._takes = None, self._takes + 1
+
+    def _mark(
+        self, frames: int, position: float, segment: int, share: float, is_final: bool = False
+    ) -> None:
+        sample = self._sample(frames)
+        cursor = self.timeline.cursor(self.timeline.mark(sample, position))
+        self._awaiting_audio.append(
+            Anchor(sample, cursor, self._estimate, segment, share, is_final)
+        )
+
+    def _release(self) -> None:
+        """An anchor follows its audio."""
+        while self._awaiting_audio and self._awaiting_audio[0].sample <= self.output.sent:
+            self._events.append(event := self._awaiting_audio.popleft())
+            if isinstance(event, Anchor):
+                self._metrics.anchors.labels(event.estimate.basis).inc()
+
+    def _time_audio(self, seconds: float, now: float) -> None:
+        if self.first_audio_seconds is None and self._first_text_at is not None:
+            self.first_audio_seconds = now - self._first_text_at
+            self._metrics.first_audio.observe(self.first_audio_seconds)
+        if self._playhead.send(seconds, now) and self._setup.paced and not self._had_no_text:
+            self._metrics.underruns.inc()
+        self._had_no_text = False
+
+    def _sample(self, frames: int) -> int:
+        info = self._setup.info
+        return frames * info.frame_samples * self.output.format.sample_rate // info.sample_rate
+
+    def _estimated(self, reading: Reading | None) -> Estimate:
+        if reading is None or self._follower is None:
+            return Estimate(EMA, "rough")
+        return Estimate(NATIVE, self._follower.quality, reading)

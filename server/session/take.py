@@ -1,0 +1,91 @@
+"""One attempt at speaking one segment: what the engine has made of it, and where that is."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from observer.ema import SpeakingRate
+from server.backbones.base import ModelInfo
+from server.engine.messages import Progress, Reading, Say
+from server.heads import Follower
+from server.session.guard import LOOP_SECONDS, Guard, word_at
+from server.session.script import Segment
+
+
+class Place(NamedTuple):
+    """Where speech is in the segment's text at the end of its first `frames` frames."""
+
+    frames: int
+    offset: float
+    reading: Reading | None
+    """None if the place is ema's estimate."""
+
+
+class Take:
+    def __init__(
+        self, segment: Segment, info: ModelInfo, follower: Follower | None, rate: SpeakingRate
+    ) -> None:
+        self.segment = segment
+        self.frames = 0  # Frames of audio handed on.
+        self.end: str | None = None  # Why it stops, once that is known.
+        self._info, self._follower, self._rate = info, follower, rate
+        self._guard = Guard(segment.labels, info.frame_seconds) if info.improvises else None
+        self._made = self._placed = 0  # Frames that have a token, and that have a place.
+        self._said = (0, False)  # What the engine has: how much text, and whether that is all.
+        self._is_readable = True
+
+    @property
+    def is_over(self) -> bool:
+        return self.end is not None and self.frames == self._made
+
+    def news(self) -> Say | None:
+        """The text that the engine does not have yet."""
+        text, said = self.segment.text, self._said[0]
+        if self._said == (len(text), self.segment.is_whole):
+            return None
+        self._said = len(text), self.segment.is_whole
+        ids = self._follower.head.ids(self.segment.labels.names) if self._follower else []
+        self._is_readable = 2 * (len(ids) - ids.count(0)) > sum(map(str.isalnum, text))
+        return Say(text[said:], ids, self.segment.is_whole)
+
+    def advance(self, progress: Progress) -> tuple[NDArray[np.float32], list[Place]]:
+        """Take a step's report. Return the audio to deliver, and the frames newly placed."""
+        places = [] if self.end else self._follow(progress)
+        samples = self._info.frame_samples
+        audio = progress.step.audio.numpy()[: (self._made - self.frames) * samples]
+        self.frames += len(audio) // samples
+        if self.is_over and self.end != "eos":
+            audio = audio * np.linspace(len(audio) / samples, 0, len(audio), dtype="f4").clip(max=1)
+        return audio, places
+
+    def finish(self) -> int | None:
+        """Return the offset from which the text was not spoken, if some was dropped."""
+        text, seconds = self.segment.text, self.frames * self._info.frame_seconds
+        dropped_from = None
+        if self._guard and self._guard.is_sure:
+            dropped_from = self._guard.dropped_from()
+        elif self.end == "loop" and not self.segment.is_retry:
+            # Without a cursor, guess the place from when the loop began.
+            dropped_from = word_at(text, self._rate.offset(text, max(seconds - LOOP_SECONDS, 0)))
+        if self.end == "eos" and dropped_from is None:
+            self._rate.learn(text, seconds)
+        return dropped_from
+
+    def _follow(self, progress: Progress) -> list[Place]:
+        step, reading = progress.step, progress.reading if self._is_readable else None
+        self.end = step.end
+        self._made += step.end != "eos"
+        if self._guard:
+            self._guard.follow(reading if self._follower and self._follower.validated else None)
+            self.end = self.end or self._guard.check(step.token, self.segment.is_whole)
+        first = self._placed + 1
+        known = min(reading.frames, self._made) if reading and not self.end else self._made
+        self._placed = max(self._placed, known)
+        return [self._place(frames, reading) for frames in range(first, self._placed + 1)]
+
+    def _place(self, frames: int, reading: Reading | None) -> Place:
+        if reading:
+            return Place(frames, self.segment.labels.offset(reading.position), reading)
+        seconds = frames * self._info.frame_seconds
+        return Place(frames, self._rate.offset(self.segment.text, seconds), None)

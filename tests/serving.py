@@ -1,0 +1,64 @@
+"""Runs the real server on a thread of the test process."""
+
+import threading
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import httpx
+from prometheus_client.parser import text_string_to_metric_families
+
+from bench.client import call
+from server.backbones.loading import load_backbone
+from server.commands.serve import listen, web_server
+from server.config import Settings
+from server.metrics import Metrics
+from server.service import start_service
+
+
+@dataclass
+class Server:
+    address: str
+    starting: object
+
+    @property
+    def service(self):
+        return self.starting.result()
+
+    def call(self):
+        return call(self.address)
+
+    def get(self, path):
+        return httpx.get(f"http://{self.address}{path}", trust_env=False)
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.get("/metrics").text)
+        samples = (sample for family in families for sample in family.samples)
+        return next(
+            s.value for s in samples if (s.name, s.labels) == (f"nativecursor_{name}", labels)
+        )
+
+
+@contextmanager
+def serving(load=load_backbone, wait=True, **sections):
+    settings, metrics = Settings(**{"server": {"port": 0}} | sections), Metrics()
+    listener, starting = listen(settings.server), start_service(settings, metrics, load)
+    if wait:
+        starting.result()
+    web = web_server(settings.server, starting, metrics)
+    thread = threading.Thread(target=web.run, args=([listener],))
+    thread.start()
+    try:
+        yield Server(f"127.0.0.1:{listener.getsockname()[1]}", starting)
+    finally:
+        web.should_exit = True
+        thread.join()
+        starting.result().close()
+
+
+def eventually(condition):
+    for _ in range(2000):
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
