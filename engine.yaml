@@ -25,5 +25,6 @@ text_progress:
   native_device: auto              # auto (the backbone's device) | cpu | cuda | cuda:N
   native_expected_head_sha256:     # if set, a head with another digest is refused unparsed
   native_fail_open: true           # a head that does not load means ema; false stops the start
+  heads_dir:                       # where `calibrate` installs; empty: the user's data folder
 
 voices:                            # named voices for Qwen3-TTS: see docs/voices.md

@@ -6,53 +6,70 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from observer.corpus import Utterance
+from observer.corpus import Utterance, reached_by
+from observer.head import Head
+from observer.labels import Labels
+
+Integers = NDArray[np.int64]
+
+BROKEN = -1
+"""As `sounding`: the frame is noise, or speech has just jumped."""
 
 
 class Example(NamedTuple):
-    tokens: Tensor  # [frames]
-    labels: Tensor  # [M] ids
-    position: Tensor  # [frames] The reference label, plus how far through it the frame ends.
-    sounding: Tensor  # [frames] The id of the label being spoken; the blank in a pause.
+    tokens: Integers  # [frames]
+    position: NDArray[np.float32]  # [frames] The reference label, and how far through it.
+    sounding: Integers  # [frames] The id of the label being spoken; the blank in a pause.
+    labels: Integers  # [M] As the head reads them.
 
     @classmethod
-    def of(cls, utterance: Utterance, ids: list[int]) -> "Example":
-        reached, now = utterance.reference, np.arange(len(utterance.tokens)) + 1
-        onset, end = np.vstack([[-1, 0], utterance.label_times])[reached].T
+    def of(cls, utterance: Utterance, head: Head) -> "Example":
+        labels = Labels(utterance.text, head.alphabet)
+        times, now = utterance.times_of(labels), np.arange(len(utterance.tokens)) + 1
+        reached = reached_by(times, len(now))
+        onset, end = np.vstack([[-1, 0], times])[reached].T
         through = np.clip((now - onset) / np.maximum(end - onset, 1e-3), 0, 1)
         return cls(
-            torch.tensor(utterance.tokens),
-            torch.tensor(ids, dtype=torch.long),
-            torch.tensor(reached + 0.2 + 0.6 * through, dtype=torch.float32),
-            torch.tensor(np.array([0, *ids])[reached] * (end > now - 1)),
+            np.array(utterance.tokens),
+            (reached + 0.2 + 0.6 * through).astype(np.float32),
+            np.array([0, *head.ids(labels)])[reached] * (end > now - 1),
+            np.array(head.codes(labels), np.int64),
+        )
+
+    def frames(self, chosen: Integers) -> "Example":
+        return Example(
+            self.tokens[chosen], self.position[chosen], self.sounding[chosen], self.labels
         )
 
 
 class Batch(NamedTuple):
     tokens: Tensor  # [rows, frames], padded with -1.
-    labels: Tensor
     position: Tensor
     sounding: Tensor
+    labels: Tensor  # [rows, M], padded with -1.
     counts: Tensor  # [rows] Labels in each row.
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Batch":
-        tokens, labels, position, sounding = map(list, zip(*examples, strict=True))
-        return cls(
-            pad_sequence(tokens, batch_first=True, padding_value=-1),
-            pad_sequence(labels, batch_first=True),
-            pad_sequence(position, batch_first=True),
-            pad_sequence(sounding, batch_first=True),
-            torch.tensor([len(row) for row in labels]),
-        )
+        columns = zip(zip(*examples, strict=True), (-1, 0, 0, -1), strict=True)
+        tokens, position, sounding, labels = (padded(rows, value) for rows, value in columns)
+        return cls(tokens, position, sounding, labels, (labels >= 0).sum(dim=1))
 
 
-def epoch(examples: Sequence[Example], size: int, rng: random.Random) -> list[list[Example]]:
-    """Batches in random order, each of about one length, so that little of it is padding."""
-    ordered = sorted(examples, key=lambda example: len(example.tokens) * rng.uniform(0.95, 1.05))
-    batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
-    rng.shuffle(batches)
-    return batches
+def padded(rows: Sequence[NDArray[np.generic]], value: int) -> Tensor:
+    return pad_sequence(list(map(torch.from_numpy, rows)), batch_first=True, padding_value=value)
+
+
+def batches(lengths: Sequence[int], frames: int, rng: random.Random) -> list[list[int]]:
+    """Indices in batches of about `frames`, each of about one length, in random order."""
+    found: list[list[int]] = [[]]
+    for index in sorted(range(len(lengths)), key=lambda i: lengths[i] * rng.uniform(0.95, 1.05)):
+        if len(found[-1]) * lengths[index] >= frames:
+            found.append([])
+        found[-1].append(index)
+    rng.shuffle(found)
+    return found

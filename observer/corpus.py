@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 
 from observer.errors import CorpusError
@@ -39,20 +39,28 @@ class Utterance(BaseModel):
     def labels(self) -> Labels:
         return Labels(self.text)
 
-    @cached_property
-    def label_times(self) -> NDArray[np.float64]:
+    def times_of(self, labels: Labels) -> NDArray[np.float64]:
         """Each label's onset and end, in frames: [labels, 2]. Letters share a word evenly."""
-        times = np.zeros((len(self.labels), 2))
+        times = np.zeros((len(labels), 2))
         for start, end, onset, offset in self.units or []:
-            first, last = (bisect_right(self.labels.ends, edge) for edge in (start, end))
+            first, last = (bisect_right(labels.ends, edge) for edge in (start, end))
             edges = np.linspace(onset, offset, last - first + 1) * 1000 / self.frame_ms
-            times[first:last] = np.stack([edges[:-1], edges[1:]], axis=1)
+            times[first:last, 0], times[first:last, 1] = edges[:-1], edges[1:]
         return np.maximum.accumulate(times.round(6))  # Labels in no unit take the last times.
 
-    @cached_property
     def reference(self) -> NDArray[np.intp]:
-        """For each frame, how many labels have begun before it ends."""
-        return np.searchsorted(self.label_times[:, 0], np.arange(len(self.tokens)) + 1)
+        """The text cursor at each frame, according to `units`."""
+        return text_cursor(self.labels, reached_by(self.times_of(self.labels), len(self.tokens)))
+
+
+def reached_by(times: NDArray[np.float64], frames: int) -> NDArray[np.intp]:
+    """For each frame, how many labels have begun before it ends."""
+    return np.searchsorted(times[:, 0], np.arange(frames) + 1)
+
+
+def text_cursor(labels: Labels, positions: ArrayLike) -> NDArray[np.intp]:
+    """For each frame, the end in the text of the furthest label so far."""
+    return np.array([0, *labels.ends])[np.maximum.accumulate(np.asarray(positions, np.intp))]
 
 
 def read_corpus(paths: Iterable[Path], need_units: bool = False) -> list[Utterance]:

@@ -28,7 +28,7 @@ class TokenEncoder(nn.Module):
 
     def __init__(self, tokens: int, labels: int, width: int, lookahead: int) -> None:
         super().__init__()
-        self.tokens, self.lookahead = tokens, lookahead
+        self.lookahead = lookahead
         self.emb = nn.Sequential(nn.Embedding(tokens, width), nn.Dropout(0.1))
         self.blocks = nn.ModuleList(_Block(width, dilation) for dilation in DILATIONS)
         self.out = nn.Linear(width, labels)
@@ -76,7 +76,7 @@ class TokenStream:
         self.history[slot], self.seen[slot] = 0, 0
 
     def step(self, slots: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        """Return h for the frame `lookahead` tokens ago, and whether there is such a frame.
+        """Return h for the frame `lookahead` tokens ago, and how many tokens came before.
 
         A token outside the vocabulary is padding after the end.
         """
@@ -98,4 +98,4 @@ class TokenStream:
             x = x + F.gelu(torch.addmm(partial[block], normalized, for_now))
         history[cells[:, 2 * blocks + 1 :]] = torch.stack(written, dim=1)
         self.seen[slots] = seen + 1
-        return x, seen >= self.lookahead
+        return x, seen

@@ -1,4 +1,4 @@
-"""Scores label cursors against a corpus's reference onsets."""
+"""Scores text cursors against a corpus's reference onsets."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from observer.corpus import Utterance
+from observer.corpus import Utterance, text_cursor
 from observer.ema import SpeakingRate
-from observer.replay import text_cursor
+from observer.replay import Trajectory
 
 Cursors = Sequence[NDArray[np.intp]]
-"""For each utterance, the furthest label at each frame."""
+"""For each utterance, the text cursor at each frame."""
 
 
 class Scores(NamedTuple):
@@ -24,13 +24,21 @@ class Scores(NamedTuple):
 
 def score(utterances: Sequence[Utterance], cursors: Cursors) -> Scores:
     errors, hits = [], []
-    for utterance, reached in zip(utterances, cursors, strict=True):
-        reference = utterance.reference
-        errors.append(abs(text_cursor(utterance, reached) - text_cursor(utterance, reference)))
-        labels = np.arange(1, len(utterance.labels) + 1)
-        found, wanted = np.searchsorted(reached, labels), np.searchsorted(reference, labels)
-        hits += list((abs(found - wanted) <= 1) & (found < len(reached)))
-    return Scores(float(np.mean([error.mean() for error in errors])), float(np.mean(hits)))
+    for utterance, cursor in zip(utterances, cursors, strict=True):
+        reference, ends = utterance.reference(), utterance.labels.ends
+        errors.append(abs(cursor - reference).mean())
+        found, wanted = np.searchsorted(cursor, ends), np.searchsorted(reference, ends)
+        hits += list((abs(found - wanted) <= 1) & (found < len(cursor)))
+    return Scores(float(np.mean(errors)), float(np.mean(hits)))
+
+
+def all_cursors(
+    utterances: Sequence[Utterance], trajectories: Sequence[Trajectory]
+) -> dict[str, Cursors]:
+    cursors: dict[str, Cursors] = {"live": [each.cursor for each in trajectories]}
+    if trajectories[0].head.about.matcher == "belief":
+        cursors["hindsight"] = [each.hindsight() for each in trajectories]
+    return cursors | {"ema": ema_cursors(utterances)}
 
 
 def ema_cursors(utterances: Sequence[Utterance]) -> Cursors:
@@ -38,9 +46,9 @@ def ema_cursors(utterances: Sequence[Utterance]) -> Cursors:
     rates: dict[str, SpeakingRate] = defaultdict(SpeakingRate)
     cursors = []
     for utterance in utterances:
-        rate = rates[utterance.voice]
+        rate, labels = rates[utterance.voice], utterance.labels
         times = np.arange(1, len(utterance.tokens) + 1) * utterance.frame_ms / 1000
         offsets = [rate.offset(utterance.text, seconds) for seconds in times.tolist()]
-        cursors.append(np.searchsorted(utterance.labels.ends, offsets, side="right"))
+        cursors.append(text_cursor(labels, np.searchsorted(labels.ends, offsets, side="right")))
         rate.learn(utterance.text, float(times[-1]))
     return cursors

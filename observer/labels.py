@@ -1,37 +1,63 @@
-"""The units that the observer counts: a pinyin syllable per character, or an ASCII letter."""
+"""The units that the observer counts.
 
+The published alphabet has a pinyin syllable for each Chinese character and a label for each ASCII
+letter. The extended one agrees with it there, and gives every other letter and digit a label too.
+"""
+
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Literal
 
 import regex
 from pypinyin import lazy_pinyin
 
-_LABELLED = regex.compile(r"(?P<han>\p{Han}+)|[A-Za-z]+")
-_TRAILING_HAN = regex.compile(r"\p{Han}*", regex.REVERSE)
+from observer.shapes import Gap, word_shapes
+
+Alphabet = Literal["published", "extended"]
+
+_LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
+_WORDS = {
+    "published": regex.compile(r"(?P<han>\p{Han}+)|[A-Za-z]+"),
+    "extended": regex.compile(
+        rf"(?P<han>\p{{Han}}+)|{_LETTER}(?:{_LETTER}|['’\p{{M}}])*", regex.V1
+    ),
+}
+_GAP = regex.compile(r"[^\p{L}\p{N}]*")
+_PREFIXES = {"LATIN": "en", "CYRILLIC": "ru", "HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko"}
+_LATIN_LANGUAGES = {"de", "es", "fr", "it", "pt"}
 
 
 class Labels:
     """The labels of a spoken text that may still grow."""
 
-    def __init__(self, text: str = "") -> None:
-        self.text = ""
+    def __init__(self, text: str = "", alphabet: Alphabet = "extended") -> None:
+        self.text, self.alphabet = "", alphabet
         self.names: list[str] = []
         self.ends: list[int] = []  # The offset in `text` just after each label's character.
+        self.shapes: list[int] = []  # Each label's place in its word: see `observer.shapes`.
+        self._settled = (0, 0)  # The text and the labels before the last word.
         self.extend(text)
 
     def __len__(self) -> int:
         return len(self.names)
 
     def extend(self, text: str) -> None:
-        # A later character can change how a run is read: 银 + 行 is "hang", 行 + 走 is "xing".
-        run = _TRAILING_HAN.match(self.text)
-        assert run
-        kept = len(self) - len(run[0])
-        del self.names[kept:], self.ends[kept:]
+        # Later text can change the last word: 银 + 行 is "hang", where 行 + 走 is "xing".
+        start, kept = self._settled
+        del self.names[kept:], self.ends[kept:], self.shapes[kept:]
         self.text += text
-        for match in _LABELLED.finditer(self.text, run.start()):
-            self.names += _pinyin(match[0]) if match["han"] else _letters(match[0])
-            self.ends += range(match.start() + 1, match.end() + 1)
+        for word in _WORDS[self.alphabet].finditer(self.text, start):
+            self._settled, gap = (word.start(), len(self)), _gap_at(self.text, word.end())
+            if word["han"]:
+                self.names += _pinyin(word[0])
+                self.ends += range(word.start() + 1, word.end() + 1)
+                self.shapes += word_shapes(1, Gap.SPACE) * (len(word[0]) - 1) + word_shapes(1, gap)
+                continue
+            for end, letter in enumerate(word[0], start=word.start() + 1):
+                self.names += (names := _spelling(letter))
+                self.ends += [end] * len(names)
+            self.shapes += word_shapes(len(self) - len(self.shapes), gap)
 
     def offset(self, position: float) -> float:
         """The place in the text that a label position stands for."""
@@ -44,11 +70,31 @@ class Labels:
 
 
 def languages_of(names: Iterable[str]) -> set[str]:
-    return {"en" if name.startswith("en:") else "zh" for name in names if name[:1].isalpha()}
+    """The languages whose labels these are. All that use Latin letters go under "en"."""
+    return {name.partition(":")[0] if ":" in name else "zh" for name in names} - {"other"}
 
 
-def _letters(word: str) -> list[str]:
-    return [f"en:{letter}" for letter in word.lower()]
+def labelled_as(language: str) -> str:
+    return "en" if language in _LATIN_LANGUAGES else language
+
+
+def _gap_at(text: str, offset: int) -> Gap:
+    gap = _GAP.match(text, offset)
+    marks = set(gap[0] if gap else "")
+    if not marks.isdisjoint(".!?…。！？\n"):
+        return Gap.SENTENCE
+    return Gap.SPACE if marks.isdisjoint(",;:—–，、；：") else Gap.CLAUSE
+
+
+@lru_cache(maxsize=4096)
+def _spelling(letter: str) -> list[str]:
+    """Accents are dropped, a Hangul syllable is its jamo, and katakana is hiragana."""
+    names = []
+    for part in filter(str.isalnum, unicodedata.normalize("NFD", letter.lower())):
+        script = unicodedata.name(part, "?").split()[0]
+        part = chr(ord(part) - 0x60) if "ァ" <= part <= "ヶ" else part
+        names.append(f"{_PREFIXES.get(script, 'other')}:{part}")
+    return names
 
 
 @lru_cache(maxsize=1024)

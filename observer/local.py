@@ -20,6 +20,7 @@ TRACK_SIZE = 10
 
 class LocalHead(nn.Module):
     offsets: Tensor
+    first_track: Tensor
 
     def __init__(
         self,
@@ -33,7 +34,8 @@ class LocalHead(nn.Module):
     ) -> None:
         """`labels` counts the blank too. `rate` is the usual number of labels per frame."""
         super().__init__()
-        self.rate = rate
+        self.tokens, self.rate, self.lookahead = tokens, rate, lookahead
+        self.text_reach = text_kernel - 1
         self.trunk = TokenEncoder(tokens, labels, width, lookahead)
         self.text_conv = nn.Conv1d(width, width, text_kernel)
         self.bos = nn.Parameter(torch.zeros(width))
@@ -45,10 +47,17 @@ class LocalHead(nn.Module):
         self.v = nn.Linear(width, 1, bias=False)
         self.off_bias = nn.Parameter(torch.zeros(len(offsets)))
         self.register_buffer("offsets", torch.tensor(offsets), persistent=False)
+        self.register_buffer("first_track", torch.zeros(TRACK_SIZE), persistent=False)
+
+    def codes(self, ids: list[int], shapes: list[int]) -> list[int]:
+        return ids
+
+    def known(self, tokens: Tensor) -> Tensor:
+        return tokens
 
     def keys(self, labels: Tensor) -> Tensor:
         """Label ids [rows, M] -> a key for each position 0…M: [rows, M + 1, width]."""
-        embedded = F.embedding(labels, self.trunk.out.weight)
+        embedded = F.embedding(labels.clamp(min=0), self.trunk.out.weight)
         encoded = embedded + F.gelu(causal_conv(self.text_conv, embedded))
         return self.wk(torch.cat([self.bos.expand(len(labels), 1, -1), encoded], dim=1))
 
@@ -69,9 +78,13 @@ class LocalHead(nn.Module):
         scores = mixed.tanh_() @ self.v.weight[0] + self.off_bias
         return scores.masked_fill(candidates != wanted, -torch.inf)
 
-    def move(self, track: Tensor, chances: Tensor, counts: Tensor) -> Tensor:
-        """The tracks [rows, TRACK_SIZE] one frame on, given each offset's probability."""
-        before, move = track[:, POSITION], (chances * self.offsets).sum(dim=1)
+    def advance(
+        self, h: Tensor, tracks: Tensor, keys: Tensor, rows: Tensor, counts: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The tracks [rows, TRACK_SIZE] one frame on, and the likeliest offset's probability."""
+        chances = self.score(self.wq(h), tracks, keys, rows, counts).softmax(dim=1)
+        before, move = tracks[:, POSITION], (chances * self.offsets).sum(dim=1)
         after = (before + move).clamp(min=0).minimum(counts)
-        dwell = (track[:, DWELL] + 1) * (after.floor() <= before)
-        return torch.cat([torch.stack([after, dwell, move], dim=1), track[:, MOVES][:, :-1]], dim=1)
+        dwell = (tracks[:, DWELL] + 1) * (after.floor() <= before)
+        newest = torch.stack([after, dwell, move], dim=1)
+        return torch.cat([newest, tracks[:, MOVES][:, :-1]], dim=1), chances.amax(dim=1)

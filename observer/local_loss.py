@@ -16,11 +16,10 @@ _PERTURBATION = 0.7
 
 def local_loss(model: LocalHead, batch: Batch) -> Tensor:
     h, keys, real = model.trunk(batch.tokens), model.keys(batch.labels), batch.tokens >= 0
-    queries = model.wq(h)
-    tracks = _follow(model, queries, keys, batch)[real]
+    tracks = _follow(model, h, keys, batch)[real]
     rows = real.nonzero()[:, 0]
     counts = batch.counts[rows]
-    scores = model.score(queries[real], tracks, keys, rows, counts)
+    scores = model.score(model.wq(h[real]), tracks, keys, rows, counts)
     chances = scores.log_softmax(dim=1).clamp(min=-30)
 
     # The target is shared between the two offsets around the move that would land on the
@@ -37,19 +36,18 @@ def local_loss(model: LocalHead, batch: Batch) -> Tensor:
 
 
 @torch.no_grad()
-def _follow(model: LocalHead, queries: Tensor, keys: Tensor, batch: Batch) -> Tensor:
+def _follow(model: LocalHead, h: Tensor, keys: Tensor, batch: Batch) -> Tensor:
     """The track that each frame starts from, when the model follows its own moves.
 
     Tracks built from the reference would leak it, and never show how to recover from a slip.
     """
-    rows, frames, _ = queries.shape
+    rows, frames, _ = h.shape
     shifts = torch.randn(rows, frames) * _PERTURBATION * (torch.rand(rows, frames) < _PERTURBED)
     shifts *= model.rate**0.5
     track, tracks, each = torch.zeros(rows, TRACK_SIZE), [], torch.arange(rows)
-    for query, shift, reference in zip(queries.unbind(1), shifts.T, batch.position.T, strict=True):
+    for frame, shift, reference in zip(h.unbind(1), shifts.T, batch.position.T, strict=True):
         near = (track[:, POSITION] + shift).clamp(reference - 6, reference + 3)
         track[:, POSITION] = near.clamp(min=0).minimum(batch.counts)
         tracks.append(track)
-        chances = model.score(query, track, keys, each, batch.counts).softmax(dim=1)
-        track = model.move(track, chances, batch.counts)
+        track, _ = model.advance(frame, track, keys, each, batch.counts)
     return torch.stack(tracks, dim=1)

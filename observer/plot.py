@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from observer.corpus import Utterance
 from observer.evaluation import Cursors
-from observer.replay import text_cursor
 
 _ROWS, _COLUMNS = 2, 3
 
@@ -24,10 +23,9 @@ def plot_trajectories(
         utterance, axes = utterances[index], figure.add_subplot(_ROWS, _COLUMNS, place)
         seconds = np.arange(1, len(utterance.tokens) + 1) * utterance.frame_ms / 1000
         if utterance.units:
-            reference = text_cursor(utterance, utterance.reference)
-            axes.plot(seconds, reference, color="0.82", linewidth=5, label="reference")
-        for name, reached in cursors.items():
-            axes.plot(seconds, text_cursor(utterance, reached[index]), label=name)
+            axes.plot(seconds, utterance.reference(), color="0.82", linewidth=5, label="reference")
+        for name, found in cursors.items():
+            axes.plot(seconds, found[index], label=name)
         axes.set(title=f"utterance {index + 1}", xlabel="seconds", ylabel="characters")
     figure.axes[0].legend()
     figure.savefig(path)

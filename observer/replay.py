@@ -1,42 +1,48 @@
 """Replays recorded tokens through the serving observer."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from observer.corpus import Utterance
-from observer.errors import HeadError
+from observer.belief import BeliefHead
+from observer.corpus import Utterance, text_cursor
 from observer.head import Head
+from observer.hindsight import hindsight
+from observer.labels import Labels
 from observer.streaming import Observer
 
 _BATCH_LABELS = 16_384
 """Rows times the most labels in a row, which is what a batch's memory goes by."""
 
 
-class Trajectory(NamedTuple):
-    """A value for each frame."""
+@dataclass
+class Trajectory:
+    """Arrays have a value for each frame."""
 
+    head: Head
+    labels: Labels
+    tokens: list[int]
     position: NDArray[np.float32]
     confidence: NDArray[np.float32]
 
     @property
-    def reached(self) -> NDArray[np.intp]:
-        """The label cursor: the furthest label so far."""
-        return np.maximum.accumulate(self.position.astype(np.intp))
+    def cursor(self) -> NDArray[np.intp]:
+        return text_cursor(self.labels, self.position)
 
-
-def text_cursor(utterance: Utterance, reached: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Label cursors as offsets in the text."""
-    return np.array([0, *utterance.labels.ends])[reached]
+    def hindsight(self) -> NDArray[np.intp]:
+        """The text cursor, knowing all of the tokens. Only a belief head has it."""
+        model, codes = self.head.model, self.head.codes(self.labels)
+        assert isinstance(model, BeliefHead)
+        return text_cursor(
+            self.labels, hindsight(model, codes, self.tokens, self.position.tolist())
+        )
 
 
 def replay(head: Head, utterances: Sequence[Utterance]) -> list[Trajectory]:
     head.check_codec(utterances[0].codec, utterances[0].frame_ms)
-    if (top := max(max(each.tokens) for each in utterances)) >= head.model.trunk.tokens:
-        raise HeadError(f"the head knows {head.model.trunk.tokens} tokens, not token {top}")
     found: dict[int, Trajectory] = {}
     for batch in _batches(utterances):
         found.update(zip(batch, _replay(head, [utterances[i] for i in batch]), strict=True))
@@ -44,22 +50,26 @@ def replay(head: Head, utterances: Sequence[Utterance]) -> list[Trajectory]:
 
 
 def _batches(utterances: Sequence[Utterance]) -> Iterator[list[int]]:
-    order = sorted(range(len(utterances)), key=lambda index: -len(utterances[index].labels))
+    order = sorted(range(len(utterances)), key=lambda index: -len(utterances[index].text))
     while order:
-        rows = max(_BATCH_LABELS // (len(utterances[order[0]].labels) + 64), 1)
+        rows = max(_BATCH_LABELS // (len(utterances[order[0]].text) + 64), 1)
         yield order[:rows]
         order = order[rows:]
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def _replay(head: Head, batch: list[Utterance]) -> list[Trajectory]:
-    observer = Observer(head.model, len(batch), len(batch[0].labels), torch.device("cpu"))
+    texts = [Labels(utterance.text, head.alphabet) for utterance in batch]
+    observer = Observer(head.model, len(batch), max(map(len, texts)), torch.device("cpu"))
     late = observer.lookahead
     tokens = torch.full((max(len(each.tokens) for each in batch) + late, len(batch)), -1)
-    for slot, utterance in enumerate(batch):
+    for slot, (utterance, labels) in enumerate(zip(batch, texts, strict=True)):
         observer.reset(slot)
-        observer.set_labels(slot, head.ids(utterance.labels.names))
+        observer.set_labels(slot, head.codes(labels))
         tokens[: len(utterance.tokens), slot] = torch.tensor(utterance.tokens)
     slots = torch.arange(len(batch))
     readings = torch.stack([observer.step(slots, frame) for frame in tokens])[late:].numpy()
-    return [Trajectory(*readings[: len(each.tokens), slot].T) for slot, each in enumerate(batch)]
+    return [
+        Trajectory(head, texts[slot], each.tokens, *readings[: len(each.tokens), slot].T)
+        for slot, each in enumerate(batch)
+    ]

@@ -1,88 +1,162 @@
 """Trains a head on recorded utterances."""
 
+import copy
+import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
 from tqdm import tqdm
 
-from observer.batches import Batch, Example, epoch
+from observer.aligner import with_units
+from observer.augmentation import Augmenter
+from observer.batches import Batch, Example, batches
+from observer.belief import BeliefHead
+from observer.belief_loss import belief_loss
 from observer.corpus import Utterance
 from observer.errors import CorpusError
-from observer.head import About, Head
+from observer.head import ALPHABETS, FORMAT_VERSION, About, Head, Matcher
+from observer.labels import Labels, languages_of
 from observer.local import LocalHead
 from observer.local_loss import local_loss
+from observer.optimizing import Optimizer, standardized
+from observer.validation import FEWEST_UTTERANCES, objection, validate
 
-_BATCH = 24
-_LEARNING_RATE = 2e-3
-
-
-class _WithCodebook(nn.Module):
-    """Adds what the codec knows of each token to its embedding, and is folded into it after."""
-
-    def __init__(self, vectors: Tensor, width: int) -> None:
-        super().__init__()
-        self.vectors = (vectors - vectors.mean(dim=0)) / vectors.std()
-        self.project = nn.Linear(vectors.shape[1], width, bias=False)
-
-    def forward(self, embedding: Tensor) -> Tensor:
-        return 0.05 * embedding + self.project(self.vectors)
+_BATCH_FRAMES = 1000
+_LEARNING_RATE = 3e-3
+_MOST_EPOCHS = {"belief": 25, "local": 12}
+_MOST_FRAMES = {"belief": 2_400_000, "local": 1_400_000}
+"""By default, training stops after about so many frames: minutes on two cores."""
 
 
 def train(
     utterances: Sequence[Utterance],
     codebook: Tensor | None = None,
-    lookahead: int = 1,
-    epochs: int = 10,
+    matcher: Matcher = "belief",
+    lookahead: int | None = None,
+    epochs: int | None = None,
     seed: int = 0,
+    start_from: Head | None = None,
 ) -> Head:
-    """`codebook` has the codec's own vector for each token."""
+    """`codebook` has the codec's own vector for each token. `lookahead` defaults to 80 ms."""
+    torch.manual_seed(seed)
     tokens = max(max(utterance.tokens) for utterance in utterances) + 1
     if codebook is not None:
         if tokens > len(codebook):
             raise CorpusError(f"{utterances[0].codec} has no token {tokens - 1}")
         tokens = len(codebook)
-    names = sorted({name for utterance in utterances for name in utterance.labels.names})
-    if not names:
-        raise CorpusError("the corpus has no Chinese characters or ASCII letters to follow")
-    frames = sum(len(utterance.tokens) for utterance in utterances)
-    about = About(
-        vocab={name: index for index, name in enumerate(names, start=1)},
-        right_context=lookahead,
-        rate_labels_per_frame=sum(len(utterance.labels) for utterance in utterances) / frames,
-        native_frame_us=round(utterances[0].frame_ms * 1000),
-        codec=utterances[0].codec,
-        voices=sorted({utterance.voice for utterance in utterances}),
-    )
-    torch.manual_seed(seed)
-    head = Head(LocalHead(tokens, len(names) + 1, about.rate_labels_per_frame, lookahead), about)
-    nn.init.normal_(head.model.trunk.out.weight, std=0.2)
-    nn.init.normal_(head.model.off_emb.weight, std=0.3)
-    embedding = head.model.trunk.emb[0]
-    if codebook is not None:
-        informed = _WithCodebook(codebook, head.model.wq.in_features)
-        parametrize.register_parametrization(embedding, "weight", informed)
-    examples = [Example.of(each, head.ids(each.labels.names)) for each in utterances]
-    _fit(head.model, examples, epochs, random.Random(seed))
-    if codebook is not None:
-        parametrize.remove_parametrizations(embedding, "weight")
-    head.model.eval().requires_grad_(False)
+    if start_from:
+        head = Head(copy.deepcopy(start_from.model), start_from.about.model_copy())
+    else:
+        about = _describe(utterances, matcher, lookahead)
+        head = Head(_new_model(about, tokens), about)
+    seen, held_out = split(utterances)
+    examples = [Example.of(each, head) for each in with_units(seen, tokens, codebook, seed)]
+    _fit(head, examples, codebook, epochs, seed, is_new=not start_from)
+    head.about.validation = validate(head, held_out) if held_out else {}
+    passed = objection(head.about.validation) is None
+    head.about.voices = sorted({utterance.voice for utterance in utterances if passed})
     return head
 
 
-def _fit(model: LocalHead, examples: list[Example], epochs: int, rng: random.Random) -> None:
-    batches = [batch for _ in range(epochs) for batch in epoch(examples, _BATCH, rng)]
-    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, _LEARNING_RATE, len(batches) + 1, pct_start=0.05, cycle_momentum=False
+def split(utterances: Sequence[Utterance]) -> tuple[list[Utterance], list[Utterance]]:
+    """Those to train on, and a few to validate on. No text is in both."""
+    texts = sorted({utterance.text for utterance in utterances})
+    count = min(max(len(texts) // 40, FEWEST_UTTERANCES), 100)
+    spared = set(random.Random(0).sample(texts, count) if len(texts) >= 3 * count else [])
+    seen = [utterance for utterance in utterances if utterance.text not in spared]
+    return seen, [utterance for utterance in utterances if utterance.text in spared]
+
+
+def _fit(
+    head: Head,
+    examples: list[Example],
+    codebook: Tensor | None,
+    epochs: int | None,
+    seed: int,
+    is_new: bool,
+) -> None:
+    matcher, frames = head.about.matcher, sum(len(example.tokens) for example in examples)
+    epochs = epochs or min(_MOST_EPOCHS[matcher], math.ceil(_MOST_FRAMES[matcher] / frames))
+
+    vary: Callable[[list[Example]], list[Example]] = list
+    if matcher == "belief":
+        vary = Augmenter(head.model.tokens, codebook, head.about.native_frame_us / 1000, seed).epoch
+    rng, model = random.Random(seed), head.model.train().requires_grad_(True)
+    with _informed(model.trunk.emb[0], codebook, is_new):
+        optimizer = Optimizer(model, _LEARNING_RATE / (1 if is_new else 10))
+        for epoch in (progress := tqdm(range(epochs), "training", unit="epoch", disable=None)):
+            varied = vary(examples)
+            chosen = batches([len(example.tokens) for example in varied], _BATCH_FRAMES, rng)
+            for done, indices in enumerate(chosen):
+                batch = Batch.of([varied[index] for index in indices])
+                loss = (
+                    local_loss(model, batch)
+                    if isinstance(model, LocalHead)
+                    else belief_loss(model, batch)
+                )
+                optimizer.step(loss, (epoch + done / len(chosen)) / epochs)
+            progress.set_postfix(loss=f"{loss.item():.3f}")
+    model.eval().requires_grad_(False)
+
+
+def _describe(utterances: Sequence[Utterance], matcher: Matcher, lookahead: int | None) -> About:
+    labels = [name for each in utterances for name in Labels(each.text, ALPHABETS[matcher]).names]
+    if not labels:
+        raise CorpusError(f"the corpus has no text that the {matcher} matcher can follow")
+    frame_ms = utterances[0].frame_ms
+    return About(
+        format_version=FORMAT_VERSION,
+        matcher=matcher,
+        vocab={name: index for index, name in enumerate(sorted(set(labels)), start=1)},
+        right_context=min(round(80 / frame_ms), 4) if lookahead is None else lookahead,
+        rate_labels_per_frame=len(labels) / sum(len(each.tokens) for each in utterances),
+        native_frame_us=round(frame_ms * 1000),
+        codec=utterances[0].codec,
+        languages=sorted(languages_of(labels)),
     )
-    for batch in (progress := tqdm(batches, "training", unit="batch", disable=None)):
-        loss = local_loss(model, Batch.of(batch))
-        optimizer.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-        progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
+
+
+def _new_model(about: About, tokens: int) -> LocalHead | BeliefHead:
+    sizes = tokens, len(about.vocab) + 1, about.rate_labels_per_frame, about.right_context
+    model: LocalHead | BeliefHead
+    if about.matcher == "local":
+        model = LocalHead(*sizes)
+        nn.init.normal_(model.off_emb.weight, std=0.3)
+    else:
+        model = BeliefHead(
+            *sizes, width=160, key_size=32
+        )
+        nn.init.normal_(model.shape_emb.weight, std=0.1)
+        for output in model.live, model.late[-1]:  # Start with little doubt.
+            nn.init.constant_(output.get_parameter("bias")[:1], -6)
+    nn.init.normal_(model.trunk.out.weight, std=0.2)
+    return model
+
+
+class _WithCodebook(nn.Module):
+    def __init__(self, vectors: Tensor, embedding: Tensor, is_new: bool) -> None:
+        super().__init__()
+        rows, width = embedding.shape
+        self.vectors = nn.functional.pad(standardized(vectors), (0, 0, 0, rows - len(vectors)))
+        self.project = nn.Linear(vectors.shape[1], width, bias=False)
+        self.own_share = 0.03 if is_new else 1
+        if not is_new:
+            nn.init.zeros_(self.project.weight)
+
+    def forward(self, embedding: Tensor) -> Tensor:
+        return self.own_share * embedding + self.project(self.vectors)
+
+
+@contextmanager
+def _informed(embedding: nn.Module, codebook: Tensor | None, is_new: bool) -> Iterator[None]:
+    """Add a projection of each token's codebook vector to its embedding, and then fold it in."""
+    if codebook is not None:
+        informed = _WithCodebook(codebook, embedding.get_parameter("weight"), is_new)
+        parametrize.register_parametrization(embedding, "weight", informed)
+    yield
+    if codebook is not None:
+        parametrize.remove_parametrizations(embedding, "weight")

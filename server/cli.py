@@ -45,14 +45,23 @@ def _parser() -> ArgumentParser:
     say.add_argument("--seed", type=_natural)
 
     record = commands.add_parser("record", parents=[voice], help="speak sentences into a corpus")
-    record.add_argument("sentences", type=Path, nargs="+", help="UTF-8, one on each line")
+    record.add_argument("sentences", type=Path, nargs="*", help="UTF-8; default: built-in ones")
+    record.add_argument("--lines", type=_natural, help="record only the first so many")
     record.add_argument("-o", "--output", type=Path, required=True, help="resumed if it exists")
+
+    calibrate = commands.add_parser("calibrate", parents=[model], help="make a head for a voice")
+    calibrate.add_argument("--speaker", action="append", help="repeat it to share one head")
+    calibrate.add_argument("--language", action="append", help="repeatable; default: en and zh")
+    calibrate.add_argument("--sentences", type=Path, help="a UTF-8 file, for the built-in ones")
+    calibrate.add_argument(
+        "--lines", type=_natural, help="how many to record per voice and language"
+    )
 
     train = commands.add_parser("train", parents=[corpus], help="train a head")
     train.add_argument("-o", "--output", type=Path, required=True)
-    train.add_argument("--matcher", choices=["local"], default="local")
-    train.add_argument("--lookahead", type=int, choices=range(5), default=1, help="in frames")
-    train.add_argument("--epochs", type=_natural, default=10)
+    train.add_argument("--matcher", choices=["belief", "local"], default="belief")
+    train.add_argument("--lookahead", type=int, choices=range(5), help="frames; default: 80 ms")
+    train.add_argument("--epochs", type=_natural, help="default: by the size of the corpus")
     train.add_argument("--seed", type=_natural, default=0)
     train.add_argument("--model", help="for a Qwen3-TTS corpus: the checkpoint that spoke it")
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
+from platformdirs import user_data_path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import YamlConfigSettingsSource as YamlSource
@@ -12,6 +13,10 @@ from server.errors import SetupError
 
 Blank = BeforeValidator(lambda value: value or None)
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+
+
+def _folder_or_default(value: Any) -> Path:
+    return Path(str(value)).expanduser() if value else user_data_path("nativecursor") / "heads"
 
 
 class _Section(BaseModel):
@@ -47,6 +52,9 @@ class TextProgressSettings(_Section):
         default=None, pattern=r"^[0-9a-fA-F]{64}$"
     )
     native_fail_open: bool = True
+    heads_dir: Annotated[Path, BeforeValidator(_folder_or_default)] = Field(
+        default_factory=lambda: _folder_or_default(None)
+    )
 
 
 class NamedVoice(_Section):
@@ -64,7 +72,7 @@ class Settings(BaseSettings):
     server: ServerSettings = ServerSettings()
     model: ModelSettings = ModelSettings()
     session: SessionSettings = SessionSettings()
-    text_progress: TextProgressSettings = TextProgressSettings()
+    text_progress: TextProgressSettings = Field(default_factory=TextProgressSettings)
     voices: Annotated[dict[str, NamedVoice], BeforeValidator(lambda value: value or {})] = {}
 
 

@@ -1,8 +1,8 @@
 """Which head, if any, follows each voice."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from server.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
-SHIPPED = Path(resources.__file__).parent / "native_cursor"
+_SHIPPED = Path(resources.__file__).parent / "native_cursor"
 
 _RELEASED_REPOSITORY = "x-square-robot/X2-NativeCursor-Qwen3TTS-12Hz"
 _RELEASED_FILE = "*qwen3_tts_12hz_la1_seed0.pt"
@@ -40,53 +40,77 @@ class Follower(NamedTuple):
 
 
 class Heads:
-    def __init__(self, settings: TextProgressSettings, info: ModelInfo, metrics: Metrics) -> None:
-        self.loaded: list[Head] = []
-        self.paths: list[Path] = []
+    """The configured head alone. Or else those calibrated for these voices, and the codec's own."""
+
+    def __init__(
+        self,
+        settings: TextProgressSettings,
+        info: ModelInfo,
+        voices: Collection[str],
+        metrics: Metrics,
+    ) -> None:
+        self.loaded: list[Head] = []  # The first stands in for voices that have none.
+        self._settings, self._info, self._metrics = settings, info, metrics
         if settings.estimator == "ema":
             return
-        try:
-            for path, sha256 in _candidates(settings, info):
-                self.loaded.append(
-                    _load(path, settings.native_expected_head_sha256 or sha256, info)
-                )
-                self.paths.append(path)
-        except (HeadError, SetupError) as error:
-            if not settings.native_fail_open:
-                raise SetupError(f"the native cursor head did not load: {error}") from error
-            log.warning("the native cursor head did not load, so ema estimates: %s", error)
-            metrics.fallbacks.labels("head_load").inc()
+        expected = settings.native_expected_head_sha256
+        if settings.native_head_path:
+            self._add(partial(load_head, settings.native_head_path, expected))
+        else:
+            default = (
+                _released_head if info.codec == qwen3.CODEC else partial(shipped_head, info.codec)
+            )
+            self._add(partial(default, expected))
+            for path in sorted(
+                settings.heads_dir.glob("*.pt"), key=lambda path: path.stat().st_mtime
+            ):
+                self._add(partial(self._installed, path, voices))
 
     def follower(self, voice: str, language: str = "auto") -> Follower | None:
-        """The voice's own head, or else the first of its codec."""
+        """The voice's newest own head, or else the first that has labels for the language."""
         able = [
-            Follower(number, head, voice in head.about.voices)
+            Follower(number, head, _is_validated(head, voice, language))
             for number, head in enumerate(self.loaded)
-            if language == "auto" or language in head.languages
+            if language == "auto" or head.has_labels_for(language)
         ]
-        return max(able, key=lambda follower: follower.validated, default=None)
+        return next((each for each in reversed(able) if each.validated), able[0] if able else None)
+
+    def _add(self, load: Callable[[], Head | None]) -> None:
+        try:
+            if head := load():
+                self._check(head)
+                self.loaded.append(head)
+        except (HeadError, SetupError) as error:
+            if not self._settings.native_fail_open:
+                raise SetupError(f"a native cursor head did not load: {error}") from error
+            log.warning("a native cursor head did not load, and ema may stand in: %s", error)
+            self._metrics.fallbacks.labels("head_load").inc()
+
+    def _installed(self, path: Path, voices: Collection[str]) -> Head | None:
+        head = load_head(path, self._settings.native_expected_head_sha256)
+        is_of_use = not self.loaded or any(voice in voices for voice in head.about.voices)
+        return head if head.about.codec == self._info.codec and is_of_use else None
+
+    def _check(self, head: Head) -> None:
+        info, tokens = self._info, head.model.tokens
+        head.check_codec(info.codec, info.frame_seconds * 1000)
+        # The released format does not name its codec. The size of its vocabulary has to do.
+        if head.about.codec is None and tokens != info.tokens:
+            raise HeadError(f"{head.path} reads {tokens} tokens, not {info.tokens}")
 
 
-def _candidates(
-    settings: TextProgressSettings, info: ModelInfo
-) -> Iterator[tuple[Path, str | None]]:
-    """Head files, and the digest that each is known to have."""
-    if settings.native_head_path:
-        yield settings.native_head_path, None
-    elif info.codec == mimi.CODEC:
-        sha256, name = (SHIPPED / "SHA256SUMS").read_text().split()
-        yield SHIPPED / name, sha256
-    elif info.codec == qwen3.CODEC:
-        folder = fetch(_RELEASED_REPOSITORY, [_RELEASED_FILE])
-        yield next(folder.rglob(_RELEASED_FILE)), _RELEASED_SHA256
+def shipped_head(codec: str, expected_sha256: str | None = None) -> Head | None:
+    if codec != mimi.CODEC:
+        return None
+    sha256, name = (_SHIPPED / "SHA256SUMS").read_text().split()
+    return load_head(_SHIPPED / name, expected_sha256 or sha256)
 
 
-def _load(path: Path, sha256: str | None, info: ModelInfo) -> Head:
-    head = load_head(path, sha256)
-    head.check_codec(info.codec, info.frame_seconds * 1000)
-    # The released format does not name its codec. The size of its vocabulary has to do.
-    if head.about.codec is None and head.model.trunk.tokens != info.tokens:
-        raise HeadError(f"{path} reads {head.model.trunk.tokens} tokens, not {info.tokens}")
-    if head.sha256 == _RELEASED_SHA256:
-        return replace(head, about=head.about.model_copy(update={"voices": [_RELEASED_VOICE]}))
-    return head
+def _released_head(expected_sha256: str | None) -> Head:
+    folder = fetch(_RELEASED_REPOSITORY, [_RELEASED_FILE])
+    return load_head(next(folder.rglob(_RELEASED_FILE)), expected_sha256 or _RELEASED_SHA256)
+
+
+def _is_validated(head: Head, voice: str, language: str) -> bool:
+    voices = [_RELEASED_VOICE] if head.sha256 == _RELEASED_SHA256 else head.about.voices
+    return voice in voices and language in ("auto", *head.about.languages)

@@ -39,11 +39,12 @@ class Service:
         self.thread = threading.current_thread()
         default = settings.model.default_speaker
         self.voices = Voices(self.info, load_cloner(backbone), settings.voices, default)
-        self.heads = Heads(settings.text_progress, self.info, metrics)
+        ids = [voice.id for voice in self.voices.named.values()]
+        self.heads = Heads(settings.text_progress, self.info, ids, metrics)
         wanted = settings.text_progress.native_device
         device = backbone.device if wanted == "auto" else find_device(wanted)
-        for head, path in zip(self.heads.loaded, self.heads.paths, strict=True):
-            log.info("native cursor head loaded: %s on %s (%s)", path, device, head.describe())
+        for head in self.heads.loaded:
+            log.info("native cursor head loaded: %s on %s (%s)", head.path, device, head.describe())
         observers = Observers([head.model for head in self.heads.loaded], self.slots, device)
         self.engine = Engine(backbone, observers, metrics.engine_step, metrics.observer_step)
         self._rates: dict[tuple[str, str], SpeakingRate] = defaultdict(SpeakingRate)
@@ -92,9 +93,12 @@ def start_service(
     """Load and run on one new thread. It alone touches the device, and torch's thread pool."""
     started: Future[Service] = Future()
     started.set_running_or_notify_cancel()
+    has_pool = threading.Event()
 
     @torch.inference_mode()
     def run() -> None:
+        torch.get_num_threads()  # This fixes the thread's count, whatever others set later.
+        has_pool.set()
         try:
             service = Service(settings, load(settings.model), metrics)
         except Exception as error:
@@ -104,6 +108,7 @@ def start_service(
             service.engine.run()
 
     threading.Thread(target=run, name="engine", daemon=True).start()
+    has_pool.wait()
     return started
 
 

@@ -57,8 +57,9 @@ class Voices:
         self._cloning = threading.Lock()
         self.named = {name.lower(): Voice(id, Style(name)) for name, id in info.voices.items()}
         self.default = next(iter(self.named), None)
-        for name, voice in named.items():
-            self.named[name.lower()] = self._declared(name.lower(), voice)
+        self.named |= {
+            name.lower(): self._declared(name.lower(), each) for name, each in named.items()
+        }
         self.default = default.lower() if default else next(iter(self.named), None)
         if default and self.default not in self.named:
             raise SetupError(f"model.default_speaker must be one of: {', '.join(self.named)}")
@@ -83,6 +84,12 @@ class Voices:
             warnings += ("this model does not follow instructions; instruct is ignored",)
         return Voice(id, style, warnings)
 
+    def exactly(self, speaker: str, language: str) -> Voice:
+        """For the command line, where an unknown speaker is a mistake."""
+        if speaker and speaker.lower() not in self.named:
+            raise SetupError(f"unknown speaker {speaker!r}: choose from {', '.join(self.named)}")
+        return self.resolve(VoiceRequest(speaker, language))
+
     def _fallback(self, speaker: str) -> Voice:
         if self.default is None:
             return Voice("qwen3:(unnamed)", Style(""))
@@ -98,8 +105,13 @@ class Voices:
             raise SetupError(f"voices.{name}: {error}") from error
         if resolved.warnings:
             raise SetupError(f"voices.{name}: {resolved.warnings[0].partition(';')[0]}")
-        is_alias = not (voice.ref_audio or voice.instruct)
-        return resolved if is_alias else resolved._replace(id=f"qwen3:{name}")
+        if not (audio or voice.instruct):
+            return resolved
+        # A head calibrated for this name stops being its own once the name means another voice.
+        digest = hashlib.sha256(
+            f"{resolved.style.speaker}/{voice.instruct}".encode() + (audio or b"")
+        )
+        return resolved._replace(id=f"qwen3:{name}#{digest.hexdigest()[:8]}")
 
     def _language(self, name: str) -> str:
         """Takes "auto", a name such as "English", or a tag such as "en" or "en-US"."""

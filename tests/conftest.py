@@ -13,6 +13,14 @@ def pytest_addoption(parser):
     parser.addoption("--head", help="a head for that model; default: the released one")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_installed_heads(tmp_path_factory):
+    """Whatever the developer has calibrated stays out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ENGINE_TEXT_PROGRESS_HEADS_DIR", str(tmp_path_factory.mktemp("heads")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def checkpoint(tmp_path_factory):
     """Gives the folder of a tiny random checkpoint of each kind."""

@@ -6,18 +6,11 @@ from pathlib import Path
 
 from server.config import Settings, load_settings
 from server.errors import SetupError
-from server.voices import Voice, VoiceRequest, Voices
 
 
 def settings_from(args: Namespace, **sections: dict[str, object]) -> Settings:
     model = {"name": args.model, "device": args.device} | sections.pop("model", {})
     return load_settings(args.config, model=model, **sections)
-
-
-def voice_from(args: Namespace, voices: Voices) -> Voice:
-    if args.speaker and args.speaker.lower() not in voices.named:
-        raise SetupError(f"unknown speaker {args.speaker!r}: choose from {', '.join(voices.named)}")
-    return voices.resolve(VoiceRequest(args.speaker, args.language))
 
 
 def read_text(path: Path | None) -> str:

@@ -1,18 +1,11 @@
 from argparse import Namespace
 
-import torch
-
-from server.backbones.loading import load_backbone, load_cloner
-from server.commands.options import read_text, settings_from, voice_from
-from server.recorder import record_into
-from server.voices import Voices
+from server.calibration.studio import Studio
+from server.commands.options import read_text, settings_from
 
 
-@torch.inference_mode()
 def run(args: Namespace) -> None:
     lines = [line for path in args.sentences for line in read_text(path).splitlines()]
-    settings = settings_from(args)
-    backbone = load_backbone(settings.model)
-    default = settings.model.default_speaker
-    voices = Voices(backbone.info, load_cloner(backbone), settings.voices, default)
-    record_into(args.output, backbone, voice_from(args, voices), lines)
+    studio = Studio(settings_from(args))
+    voice = studio.voices.exactly(args.speaker, args.language)
+    studio.record(args.output, voice, lines if args.sentences else None, args.lines)

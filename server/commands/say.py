@@ -7,7 +7,7 @@ import soundfile
 
 from server import subtitles
 from server.backbones.base import Sampling
-from server.commands.options import read_text, settings_from, voice_from
+from server.commands.options import read_text, settings_from
 from server.errors import SetupError
 from server.metrics import Metrics
 from server.service import start_service
@@ -28,7 +28,7 @@ def run(args: Namespace) -> None:
         args, model={"max_sessions": 1}, session={"max_text_length": sys.maxsize}
     )
     with closing(start_service(settings, Metrics()).result()) as service:
-        voice, rate = voice_from(args, service.voices), service.info.sample_rate
+        voice, rate = service.voices.exactly(args.speaker, args.language), service.info.sample_rate
         style = replace(voice.style, sampling=Sampling(seed=args.seed))
         with args.output.open("wb") as file, soundfile.SoundFile(file, "w", rate, 1) as audio:
             session, events = service.speak(text, voice._replace(style=style))

@@ -1,8 +1,10 @@
 import logging
+import shlex
 import socket
 from argparse import Namespace
 from concurrent.futures import Future
 
+import torch
 import uvicorn
 
 from server.app import create_app
@@ -19,18 +21,34 @@ def run(args: Namespace) -> None:
     settings = settings_from(args, server={"host": args.host, "port": args.port})
     listener, metrics = listen(settings.server), Metrics()
     starting = start_service(settings, metrics)
+    torch.set_num_threads(1)  # For hindsight and cloning, which must not crowd the engine.
     server = web_server(settings.server, starting, metrics)
 
     def announce(starting: Future[Service]) -> None:
         if starting.exception():
             server.should_exit = True
         else:
+            _suggest_calibration(starting.result(), args)
             log.info("ready on ws://%s:%d/v1/ws", *listener.getsockname()[:2])
 
     starting.add_done_callback(announce)
     server.run([listener])
     if starting.done():
         starting.result().close()
+
+
+def _suggest_calibration(service: Service, args: Namespace) -> None:
+    followers = {
+        name: service.heads.follower(voice.id) for name, voice in service.voices.named.items()
+    }
+    lacking = [
+        name for name, follower in followers.items() if not (follower and follower.validated)
+    ]
+    if lacking and service.settings.text_progress.estimator == "native":
+        command = ["nativecursor", "calibrate", "--model", service.settings.model.name]
+        command += ["--config", str(args.config)] if args.config else []
+        command += [word for name in lacking for word in ("--speaker", name)]
+        log.info("%s: no head of its own. To make one: %s", ", ".join(lacking), shlex.join(command))
 
 
 def listen(settings: ServerSettings) -> socket.socket:

@@ -4,15 +4,13 @@ import orjson
 
 from observer.corpus import read_corpus
 from observer.head import load_head
-from observer.replay import replay, text_cursor
+from observer.replay import replay
 
 
 def run(args: Namespace) -> None:
-    utterances = read_corpus(args.corpus)
-    for utterance, found in zip(utterances, replay(load_head(args.head), utterances), strict=True):
-        line = {
-            "position": found.position.tolist(),
-            "cursor": text_cursor(utterance, found.reached).tolist(),
-            "confidence": found.confidence.tolist(),
-        }
-        print(orjson.dumps(line).decode())
+    head = load_head(args.head)
+    for found in replay(head, read_corpus(args.corpus)):
+        line = {name: getattr(found, name) for name in ("position", "cursor", "confidence")}
+        if head.about.matcher == "belief":
+            line["hindsight"] = found.hindsight()
+        print(orjson.dumps({name: values.tolist() for name, values in line.items()}).decode())

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from observer.local import LocalHead
-from observer.streaming import Observer
+from observer.streaming import Model, Observer
 
 MOST_LABELS = 512
-"""More than a segment has bytes."""
+"""A segment has no more labels than bytes, and fewer bytes than this."""
 
 
 class Observers:
-    def __init__(self, heads: Sequence[LocalHead], slots: int, device: torch.device) -> None:
+    def __init__(self, heads: Sequence[Model], slots: int, device: torch.device) -> None:
         self.device, self._spare = device, slots
         self.each = [Observer(head, slots + 1, MOST_LABELS, device) for head in heads]
         self._head_of = torch.full((slots + 1,), -1, device=device)

@@ -4,11 +4,11 @@ import math
 import unicodedata
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import regex
 
-from observer.labels import Labels
+from observer.labels import Alphabet, Labels
 from server.backbones.base import ModelInfo
 from server.config import SessionSettings
 from server.errors import Refusal
@@ -26,7 +26,7 @@ _SENTENCE_END = regex.compile(r"[.!?…。！？][^\p{L}\p{N}]*", regex.REVERSE)
 class Segment:
     start: int
     """Its offset in the session's spoken text."""
-    labels: Labels = field(default_factory=Labels)
+    labels: Labels
     is_whole: bool = False
     is_retry: bool = False
 
@@ -37,12 +37,17 @@ class Segment:
 
 class Script:
     def __init__(
-        self, language: str, info: ModelInfo, settings: SessionSettings, timeline: Timeline
+        self,
+        language: str,
+        info: ModelInfo,
+        settings: SessionSettings,
+        timeline: Timeline,
+        alphabet: Alphabet = "extended",
     ) -> None:
         self.fragments: list[str] = []
         self.segments: deque[Segment] = deque()  # The first is being spoken.
         self.is_closed = False
-        self._settings, self._timeline = settings, timeline
+        self._settings, self._timeline, self._alphabet = settings, timeline, alphabet
         self._plan, self._segmenter = TNPlan(language), Segmenter(info.segments)
         self._foreign = _foreign_letters(info.scripts) if info.scripts else None
         self._unplanned: deque[str | None] = deque()  # None is a flush.
@@ -115,7 +120,7 @@ class Script:
             if not self.segments or self.segments[-1].is_whole:
                 if not has_speech(part.text):  # The rest of a segment that has been cut.
                     continue
-                self.segments.append(Segment(part.start))
+                self.segments.append(Segment(part.start, Labels("", self._alphabet)))
             text += part.text
             if part.last or part is parts[-1]:
                 self.segments[-1].labels.extend(text)

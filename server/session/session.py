@@ -41,7 +41,8 @@ class Session:
 
     def __init__(self, setup: Setup, stream: Stream, metrics: Metrics) -> None:
         self.timeline = Timeline()
-        self.script = Script(setup.language, setup.info, setup.settings, self.timeline)
+        alphabet = setup.follower.head.alphabet if setup.follower else "extended"
+        self.script = Script(setup.language, setup.info, setup.settings, self.timeline, alphabet)
         self.output = Output(setup.format, setup.info.sample_rate)
         self.has_ended = False
         self.first_audio_seconds: float | None = None
@@ -121,6 +122,7 @@ class Session:
         setup, send = self._setup, self._stream.send
         if self._take is None:
             self._take = Take(self.script.segments[0], setup.info, self._follower, setup.rate)
+            self.timeline.revisable(self._take.in_hindsight)
             self._allowed = 0
             send(Begin(self._takes))
         if news := self._take.news():
@@ -168,7 +170,7 @@ class Session:
             self._release()
             raise Refusal("speech_incomplete", "the model twice stopped short of the same text")
         else:
-            rest = Labels(segment.text[dropped_from:])
+            rest = Labels(segment.text[dropped_from:], segment.labels.alphabet)
             retry = Segment(segment.start + dropped_from, rest, segment.is_whole, is_retry=True)
             self.script.segments.appendleft(retry)
         self._take, self._takes = None, self._takes + 1

@@ -1,11 +1,14 @@
 """One attempt at speaking one segment: what the engine has made of it, and where that is."""
 
+from array import array
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from observer.belief import BeliefHead
 from observer.ema import SpeakingRate
+from observer.hindsight import hindsight
 from server.backbones.base import ModelInfo
 from server.engine.messages import Progress, Reading, Say
 from server.heads import Follower
@@ -31,13 +34,16 @@ class Take:
         self.end: str | None = None  # Why it stops, once that is known.
         self._info, self._follower, self._rate = info, follower, rate
         self._guard = Guard(segment.labels, info.frame_seconds) if info.improvises else None
-        self._made = self._placed = 0  # Frames that have a token, and that have a place.
+        self._placed = 0  # Frames that have a place.
         self._said = (0, False)  # What the engine has: how much text, and whether that is all.
         self._is_readable = True
+        self._codes: list[int] = []
+        self._tokens = array("l")
+        self._positions = array("f")  # For each frame that the observer placed.
 
     @property
     def is_over(self) -> bool:
-        return self.end is not None and self.frames == self._made
+        return self.end is not None and self.frames == len(self._tokens)
 
     def news(self) -> Say | None:
         """The text that the engine does not have yet."""
@@ -45,15 +51,17 @@ class Take:
         if self._said == (len(text), self.segment.is_whole):
             return None
         self._said = len(text), self.segment.is_whole
-        ids = self._follower.head.ids(self.segment.labels.names) if self._follower else []
-        self._is_readable = 2 * (len(ids) - ids.count(0)) > sum(map(str.isalnum, text))
-        return Say(text[said:], ids, self.segment.is_whole)
+        if self._follower:
+            head, labels = self._follower.head, self.segment.labels
+            self._codes, known = head.codes(labels), len(labels) - head.ids(labels).count(0)
+            self._is_readable = 2 * known > sum(map(str.isalnum, text))
+        return Say(text[said:], self._codes, self.segment.is_whole)
 
     def advance(self, progress: Progress) -> tuple[NDArray[np.float32], list[Place]]:
         """Take a step's report. Return the audio to deliver, and the frames newly placed."""
         places = [] if self.end else self._follow(progress)
         samples = self._info.frame_samples
-        audio = progress.step.audio.numpy()[: (self._made - self.frames) * samples]
+        audio = progress.step.audio.numpy()[: (len(self._tokens) - self.frames) * samples]
         self.frames += len(audio) // samples
         if self.is_over and self.end != "eos":
             audio = audio * np.linspace(len(audio) / samples, 0, len(audio), dtype="f4").clip(max=1)
@@ -72,20 +80,35 @@ class Take:
             self._rate.learn(text, seconds)
         return dropped_from
 
+    def in_hindsight(self) -> list[float]:
+        """Better positions in the session's spoken text for the frames that were placed, if any."""
+        model = self._follower.head.model if self._follower else None
+        if not isinstance(model, BeliefHead) or not 0 < self._placed == len(self._positions):
+            return []
+        positions = hindsight(model, self._codes, self._tokens.tolist(), self._positions.tolist())
+        start, labels = self.segment.start, self.segment.labels
+        return [start + labels.offset(position) for position in positions[: self._placed]]
+
     def _follow(self, progress: Progress) -> list[Place]:
         step, reading = progress.step, progress.reading if self._is_readable else None
         self.end = step.end
-        self._made += step.end != "eos"
+        if step.end != "eos":
+            self._tokens.append(step.token)
         if self._guard:
             self._guard.follow(reading if self._follower and self._follower.validated else None)
             self.end = self.end or self._guard.check(step.token, self.segment.is_whole)
         first = self._placed + 1
-        known = min(reading.frames, self._made) if reading and not self.end else self._made
+        known = (
+            min(reading.frames, len(self._tokens))
+            if reading and not self.end
+            else len(self._tokens)
+        )
         self._placed = max(self._placed, known)
         return [self._place(frames, reading) for frames in range(first, self._placed + 1)]
 
     def _place(self, frames: int, reading: Reading | None) -> Place:
         if reading:
+            self._positions.append(reading.position)
             return Place(frames, self.segment.labels.offset(reading.position), reading)
         seconds = frames * self._info.frame_seconds
         return Place(frames, self._rate.offset(self.segment.text, seconds), None)

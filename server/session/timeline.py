@@ -1,13 +1,13 @@
 """Ties delivered samples to the client's text.
 
-Anchors, subtitles and "what was heard" all come from here, so they cannot disagree. The link is
-a *position*: a fractional offset in the spoken text, just after the letter that last began.
+Anchors, subtitles and "what was heard" all come from here, the last two revised in hindsight. The
+link is a *position*: a fractional offset in the spoken text, just after the letter that last began.
 """
 
 import math
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -61,6 +61,8 @@ class Timeline:
         self._words: list[_Word] = []
         self._length = self._spoken_length = 0
         self._samples, self._positions = array("q", [0]), array("d", [0])
+        self._revisions: dict[int, Callable[[], Sequence[float]]] = {}  # By their first mark.
+        self._revisable: list[int] = []
 
     def add_piece(self, piece: Piece, written: str) -> None:
         offset, end = self._spoken_length, self._spoken_length + len(piece.spoken)
@@ -80,6 +82,12 @@ class Timeline:
         self._positions.append(max(position, self._positions[-1]))
         return self._positions[-1]
 
+    def revisable(self, revision: Callable[[], Sequence[float]]) -> None:
+        """Offer better positions for the marks that come next. They are asked for only when
+        an answer depends on them, by which time later speech is known."""
+        self._revisable.append(len(self._samples))
+        self._revisions[len(self._samples)] = revision
+
     def cursor(self, position: float) -> Cursor:
         """At infinity, all of the text has passed, silent or not."""
         if position == math.inf:
@@ -98,16 +106,30 @@ class Timeline:
     def cursor_at(self, sample: int) -> Cursor:
         """Between two marks, speech is taken to move evenly."""
         after = bisect_right(self._samples, sample)
+        for first in self._revisable[: bisect_right(self._revisable, after)][-1:]:
+            self._revise(first)
         if after == len(self._samples):
             return self.cursor(self._positions[-1])
         return self.cursor(_between(sample, self._samples, self._positions, after))
 
     def timed_words(self) -> Iterator[TimedWord]:
         """The words that have passed."""
+        for first in self._revisable:
+            self._revise(first)
         for word in self._words:
             if word.last <= self._positions[-1]:
                 samples = map(self._sample_at, (word.first + 1, word.last))
                 yield TimedWord(word.start, word.end, word.through, *samples)
+
+    def _revise(self, first: int) -> None:
+        if revision := self._revisions.pop(first, None):
+            better, positions = revision(), self._positions
+            end = first + len(better)
+            floor, ceiling = (
+                positions[first - 1],
+                positions[end] if end < len(positions) else math.inf,
+            )
+            positions[first:end] = array("d", (min(max(each, floor), ceiling) for each in better))
 
     def _last_begun(self, position: float) -> _Word | None:
         count = bisect_right(self._words, position - 1, key=lambda word: word.first)

@@ -51,7 +51,7 @@ class _Int8:
     """Weights in 8 bits, with a scale for each output.
 
     The kernel takes 7-bit inputs, in which one outlier would drown the rest of its row. So each
-    row goes in twice, rounded and as what the rounding left, for 14 bits on one read of the weights.
+    row goes in twice, rounded and as what the rounding left, for 14 bits on one read of weights.
     """
 
     _LEVELS = 63

@@ -65,6 +65,7 @@ def _progress(service: Service, voice: str) -> dict[str, Any]:
     return {
         "progress_basis": NATIVE,
         "progress_quality": follower.quality,
-        "languages": sorted(follower.head.languages),
+        "languages": follower.head.about.languages,
+        "matcher": follower.head.about.matcher,
         "head_sha256": follower.head.sha256,
     }

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
@@ -42,7 +43,7 @@ def record(backbone: Backbone, voice: Voice, segments: Iterable[str]) -> Iterato
             speaking[slot] = text, []
 
     for slot in range(backbone.slots):
-        backbone.open(slot, voice.style)
+        backbone.open(slot, replace(voice.style, whole_text=True))
         start_next(slot)
     while speaking:
         for step in backbone.step(list(speaking), urgent=0):

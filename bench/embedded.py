@@ -1,0 +1,46 @@
+"""The embedded voice through the socket: first audio after a sentence, and several streams.
+
+python -m bench.embedded
+"""
+
+import re
+import time
+
+import numpy as np
+
+from bench import load
+from bench.client import call
+from bench.launch import launched
+from bench.texts import ENGLISH_REPLIES
+
+SENTENCES = [each for reply in ENGLISH_REPLIES for each in re.split(r"(?<=[.!?]) ", reply)]
+
+
+def first_audio(client, text):
+    client.send("start")
+    client.expect("start")
+    sent = time.monotonic()
+    client.send("text", text=text)
+    client.listen_through(1)
+    waited = client.arrivals[0][0] - sent
+    client.send("cancel")
+    client.finish()
+    time.sleep(0.25)
+    return waited * 1000
+
+
+def main():
+    with launched("--model", "piper:en_US-ljspeech-medium") as (address, _):
+        with call(address) as client:
+            for name, after in ("then a space", " "), ("then nothing", ""):
+                waits = [first_audio(client, sentence + after) for sentence in SENTENCES]
+                median, worst = np.percentile(waits, [50, 100])
+                print(f"{len(waits)} sentences, {name}: first audio p50 {median:.0f} ms, worst {worst:.0f} ms")
+        texts = [f"{reply} {reply} " for reply in ENGLISH_REPLIES]
+        for sessions in 1, 4, 6, 8:
+            results = load.run(address, texts, load.poisson(sessions, 1), 15, {})
+            print(f"{sessions} streams: {load.summary(results)}")
+
+
+if __name__ == "__main__":
+    main()
