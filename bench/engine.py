@@ -33,10 +33,14 @@ LEAD_FRAMES = 37
 def build(args):
     config = Config.parse(shapes.model_config(args.size), shapes.codec_config(args.size), {})
     weights = Weights(
-        lambda name, shape: shapes.random_tensor(name, shape).bfloat16(), args.device, args.precision
+        lambda name, shape: shapes.random_tensor(name, shape).bfloat16(),
+        args.device,
+        args.precision,
     )
     model = Model(config, weights / "talker", weights / "decoder", args.slots)
-    tokenizer = SimpleNamespace(encode=lambda text: [*text.encode()][:2], stable=lambda text: [*text.encode()])
+    tokenizer = SimpleNamespace(
+        encode=lambda text: [*text.encode()][:2], stable=lambda text: [*text.encode()]
+    )
     head = LocalHead(3072, 504, 0.352).eval()
     return Qwen3Backbone(args.size, model, tokenizer), Observers([head], args.slots, args.device)
 
@@ -66,10 +70,18 @@ def play(engine, arrivals, frames):
         now = time.monotonic()
         while arrivals and began + arrivals[0] <= now:
             stream = engine.open(Open(STYLE, 0), woken.set)
-            for command in Begin(0), Say(TEXT, [1] * 300, False), Allow(min(LEAD_FRAMES, frames), now):
+            for command in (
+                Begin(0),
+                Say(TEXT, [1] * 300, False),
+                Allow(min(LEAD_FRAMES, frames), now),
+            ):
                 stream.send(command)
             asked = began + arrivals.pop(0)
-            playing.append(SimpleNamespace(stream=stream, asked=asked, start=None, got=0, late=False, allowed=0))
+            playing.append(
+                SimpleNamespace(
+                    stream=stream, asked=asked, start=None, got=0, late=False, allowed=0
+                )
+            )
         for player in list(playing):
             while player.stream.reports:
                 if isinstance(report := player.stream.reports.popleft(), Exception):
@@ -84,7 +96,10 @@ def play(engine, arrivals, frames):
                 player.stream.send(Close())
                 playing.remove(player)
                 starved += player.late
-            elif player.start and (allowed := int((now - player.start) / 0.08) + LEAD_FRAMES) > player.allowed:
+            elif (
+                player.start
+                and (allowed := int((now - player.start) / 0.08) + LEAD_FRAMES) > player.allowed
+            ):
                 player.allowed = allowed
                 player.stream.send(Allow(allowed, player.start))
         woken.wait(min(0.04, max(began + arrivals[0] - time.monotonic(), 0)) if arrivals else 0.04)
@@ -112,7 +127,9 @@ def measure_steps(args, backbone, observers):
     if args.device.type == "cuda":
         assert engine.observes_in_step, "the graphs do not match eager steps"
         share = 1 - without / step_ms(backbone, args.slots, args.steps)
-        print(f"the observer takes {share:.1%} of a step; 1 row takes {step_ms(backbone, 1, args.steps):.2f} ms")
+        print(
+            f"the observer takes {share:.1%} of a step; 1 row takes {step_ms(backbone, 1, args.steps):.2f} ms"
+        )
     return engine
 
 
@@ -123,7 +140,9 @@ def main():
     parser.add_argument("--precision", default="bfloat16")
     parser.add_argument("--slots", type=int, default=512)
     parser.add_argument("--steps", type=int, default=20)
-    parser.add_argument("--rates", type=float, nargs="*", default=[1, 20], help="requests per second")
+    parser.add_argument(
+        "--rates", type=float, nargs="*", default=[1, 20], help="requests per second"
+    )
     parser.add_argument("--requests", type=int, default=100)
     parser.add_argument("--frames", type=int, default=125, help="for each stream")
     parser.add_argument("--profile", action="store_true", help="only profile eager steps")
@@ -136,9 +155,13 @@ def main():
     (thread := threading.Thread(target=engine.run, daemon=True)).start()
     for rate in args.rates:
         rng, at = random.Random(0), 0
-        waits, starved = play(engine, [at := at + rng.expovariate(rate) for _ in range(args.requests)], args.frames)
+        waits, starved = play(
+            engine, [at := at + rng.expovariate(rate) for _ in range(args.requests)], args.frames
+        )
         median, p95 = (statistics.quantiles(waits, n=20, method="inclusive")[i] for i in (9, 18))
-        print(f"{rate:g} per s: first audio p50 {median:.1f} ms, p95 {p95:.1f} ms; {starved} streams ran dry")
+        print(
+            f"{rate:g} per s: first audio p50 {median:.1f} ms, p95 {p95:.1f} ms; {starved} streams ran dry"
+        )
     _, starved = play(engine, [2 * slot / args.slots for slot in range(args.slots)], args.frames)
     print(f"{args.slots} streams at once: {args.slots - starved} kept real time")
     engine.stop()

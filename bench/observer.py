@@ -36,9 +36,14 @@ def streaming(model, sessions):
 
 def recomputing(model, sessions):
     """The same head and the same layers, with only the streaming and the batching taken away."""
-    keys, windows = model.keys(torch.randint(1, 27, (1, 300))), torch.randint(2048, (sessions, 1, 31))
+    keys, windows = (
+        model.keys(torch.randint(1, 27, (1, 300))),
+        torch.randint(2048, (sessions, 1, 31)),
+    )
     row, count, track = torch.tensor([0]), torch.tensor([300]), model.first_track[None]
-    return lambda: [model.advance(model.trunk(each)[:, -2], track, keys, row, count) for each in windows]
+    return lambda: [
+        model.advance(model.trunk(each)[:, -2], track, keys, row, count) for each in windows
+    ]
 
 
 @torch.inference_mode()

@@ -51,7 +51,11 @@ def peer(args, dtype):
     for batch, frames in (1, 2), (1, args.peer_frames), (max(args.sessions), args.peer_frames):
         started = time.monotonic()
         waves, rate = model.generate_custom_voice(
-            ENGLISH_REPLIES[:1] * batch, "ryan", "english", non_streaming_mode=False, max_new_tokens=frames + 1
+            ENGLISH_REPLIES[:1] * batch,
+            "ryan",
+            "english",
+            non_streaming_mode=False,
+            max_new_tokens=frames + 1,
         )
         took, seconds = time.monotonic() - started, len(waves[0]) / rate
         if frames > 2:

@@ -45,7 +45,10 @@ def damaged(utterance, fault, vocabulary, rng):
     second = 1000 / utterance.frame_ms
     words = [unit for unit in utterance.units if unit[3] - unit[2] > 0.24]
     start, end = (round(seconds * second) for seconds in words[len(words) // 4][2:])
-    frames, noise = np.arange(len(utterance.tokens)), rng.integers(vocabulary, size=round(2 * second))
+    frames, noise = (
+        np.arange(len(utterance.tokens)),
+        rng.integers(vocabulary, size=round(2 * second)),
+    )
     if fault == "skipped word":
         frames, end = np.r_[frames[:start], frames[end:]], start
     elif fault == "repeated word":
@@ -66,7 +69,9 @@ def recovery(head, utterances, fault, seed=0):
     speeches = [joined(utterances[at : at + 4]) for at in range(0, len(utterances) - 3, 2)]
     cases = [damaged(speech, fault, head.model.tokens, rng) for speech in speeches]
     right, noticed = [], []
-    for found, (_, truth, start, end) in zip(replay(head, [c[0] for c in cases]), cases, strict=True):
+    for found, (_, truth, start, end) in zip(
+        replay(head, [c[0] for c in cases]), cases, strict=True
+    ):
         right.append(abs(found.cursor - truth)[end + second : end + 2 * second].mean() <= 3)
         noticed.append(found.confidence[start : end + second].min() < 0.5)
     return np.mean(right), np.mean(noticed)
@@ -79,7 +84,9 @@ def alarms(head, utterances):
         guard, late, faults = Guard(found.labels, each.frame_ms / 1000), head.model.lookahead, []
         for made, token in enumerate([*each.tokens, None], start=1):
             if (frames := made - late) > 0 and frames <= len(each.tokens):
-                guard.follow(Reading(frames, found.position[frames - 1], found.confidence[frames - 1]))
+                guard.follow(
+                    Reading(frames, found.position[frames - 1], found.confidence[frames - 1])
+                )
             if token is not None:
                 faults.append(guard.check(token, is_whole=True))
         if guard.is_sure and guard.dropped_from() is not None:
@@ -92,7 +99,9 @@ def main():
     head = load_head(Path(sys.argv[1]))
     for path in map(Path, sys.argv[2:]):
         utterances = read_corpus([path], need_units=True)
-        print(f"{path.name}: {len(utterances)} utterances, false alarms {alarms(head, utterances) or 0}")
+        print(
+            f"{path.name}: {len(utterances)} utterances, false alarms {alarms(head, utterances) or 0}"
+        )
         print("  error by minute:", *(f"{error:.2f}" for error in drift(head, utterances)))
         for fault in FAULTS:
             right, noticed = recovery(head, utterances[:400], fault)

@@ -8,9 +8,18 @@ import torch
 SPEAKERS = {"serena": 3066, "vivian": 3065, "ryan": 3061, "eric": 2875, "dylan": 2878}
 DIALECTS = {"eric": "sichuan_dialect", "dylan": "beijing_dialect"}
 LANGUAGES = {
-    "chinese": 2055, "english": 2050, "german": 2053, "italian": 2070, "portuguese": 2071,
-    "spanish": 2054, "japanese": 2058, "korean": 2064, "french": 2061, "russian": 2069,
-    "beijing_dialect": 2074, "sichuan_dialect": 2062,
+    "chinese": 2055,
+    "english": 2050,
+    "german": 2053,
+    "italian": 2070,
+    "portuguese": 2071,
+    "spanish": 2054,
+    "japanese": 2058,
+    "korean": 2064,
+    "french": 2061,
+    "russian": 2069,
+    "beijing_dialect": 2074,
+    "sichuan_dialect": 2062,
 }
 GENERATION = {"do_sample": True, "temperature": 0.9, "top_k": 50, "repetition_penalty": 1.05}
 
@@ -93,9 +102,14 @@ def codec_config(size):
         },
         # The encoder is not on the path that the benchmarks time, so it is always small.
         "encoder_config": {
-            "hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1,
-            "num_filters": 4, "upsample_groups": 32, "num_quantizers": 16,
-            "codebook_dim": 16, "vector_quantization_hidden_dimension": 16,
+            "hidden_size": 32,
+            "intermediate_size": 32,
+            "num_hidden_layers": 1,
+            "num_filters": 4,
+            "upsample_groups": 32,
+            "num_quantizers": 16,
+            "codebook_dim": 16,
+            "vector_quantization_hidden_dimension": 16,
         },
     }
 

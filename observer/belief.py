@@ -20,7 +20,12 @@ FUTURE = (0, 2, 4)
 """The frames, counted from its own, whose h hindsight has for each frame."""
 
 # The columns of a track.
-_POSITION_AND_MEDIAN, _CENTRE, _TRUST, BELIEF = slice(0, 2), slice(2, 3), slice(3, 4), slice(4, None)
+_POSITION_AND_MEDIAN, _CENTRE, _TRUST, BELIEF = (
+    slice(0, 2),
+    slice(2, 3),
+    slice(3, 4),
+    slice(4, None),
+)
 
 # Distances are in letters, and a word of one label, such as a Chinese character, counts three.
 _SYLLABLE = 3
@@ -60,7 +65,10 @@ class BeliefHead(nn.Module):
             nn.Linear(len(FUTURE) * width, width), nn.GELU(), nn.Linear(width, 1 + JUMPS * key_size)
         )
         self.dropout = nn.Dropout(0.1)
-        window, (low, high) = torch.arange(WINDOW) - BEHIND, torch.tensor([_STEP, _STEP, _USUAL_STEP]).T
+        window, (low, high) = (
+            torch.arange(WINDOW) - BEHIND,
+            torch.tensor([_STEP, _STEP, _USUAL_STEP]).T,
+        )
         constants = {
             "window": window,
             "middles": (high + low) / 2,

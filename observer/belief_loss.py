@@ -1,6 +1,5 @@
 """The belief head's losses: its belief at the reference, live and in hindsight; doubt; content."""
 
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor

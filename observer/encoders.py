@@ -47,55 +47,57 @@ class TokenEncoder(nn.Module):
         return [block for block in self.blocks if isinstance(block, _Block)]
 
 
-class TokenStream:
+class TokenStream(nn.Module):
     """Runs a TokenEncoder on one new token per slot, keeping what its convolutions need."""
 
     def __init__(self, encoder: TokenEncoder, slots: int) -> None:
+        super().__init__()
         self.lookahead = encoder.lookahead
         self.embedding = encoder.emb[0].get_parameter("weight")
-        blocks, width = encoder.each_block(), self.embedding.shape[1]
+        blocks, self.width = encoder.each_block(), self.embedding.shape[1]
         self.norms = [(block.norm.weight, block.norm.bias) for block in blocks]
         kernels = torch.stack([block.conv.weight.permute(2, 1, 0) for block in blocks])
         self.biases = torch.stack([block.conv.get_parameter("bias") for block in blocks])[:, None]
         self.for_past = kernels[:, :2].flatten(1, 2).contiguous()  # [blocks, 2 * width, width]
         self.for_now = [kernel[2].contiguous() for kernel in kernels]
 
-        # Each slot has a ring for each block's normalized input, and one for the last block's
-        # residual, which waits there for the lookahead.
-        rings, device = len(blocks) + 1, kernels.device
-        self.history = torch.zeros(slots, rings * _RING, width, device=device)
-        self.seen = torch.zeros(slots, dtype=torch.long, device=device)  # Tokens so far.
+        # Each slot has a ring for each block's normalized input. With lookahead it has one more,
+        # where the last block's residual waits.
         reads = [(ring, back) for ring, d in enumerate(DILATIONS) for back in (2 * d, d)]
-        cells = [*reads, (len(blocks), self.lookahead), *((ring, 0) for ring in range(rings))]
+        reads += [(len(blocks), self.lookahead)] * bool(self.lookahead)
+        self.rings, device = reads[-1][0] + 1, kernels.device
+        cells = reads + [(ring, 0) for ring in range(self.rings)]
         self.cells = torch.tensor(  # By phase: the cells to read, then the cells to write.
             [[ring * _RING + (now - back) % _RING for ring, back in cells] for now in range(_RING)],
             device=device,
         )
+        self.history = nn.Buffer(kernels.new_zeros(slots, self.rings * _RING, self.width))
+        self.seen = nn.Buffer(self.cells.new_zeros(slots, 1))  # Tokens so far.
 
     def reset(self, slot: int) -> None:
         self.history[slot], self.seen[slot] = 0, 0
 
-    def step(self, slots: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, slots: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """Return h for the frame `lookahead` tokens ago, and how many tokens came before.
 
         A token outside the vocabulary is padding after the end.
         """
-        rows, (_, per_slot, width), blocks = len(slots), self.history.shape, len(self.norms)
-        seen, history = self.seen[slots], self.history.view(-1, width)
-        cells = self.cells[seen % _RING].add_(slots[:, None], alpha=per_slot)
-        past = F.embedding(cells[:, : 2 * blocks + 1], history)
-        taps = past[:, :-1].view(rows, blocks, 2 * width).transpose(0, 1)
-        partial = torch.baddbmm(self.biases, taps, self.for_past)
+        blocks, history = len(self.norms), self.history.view(-1, self.width)
+        seen = self.seen.index_select(0, slots)
+        self.seen.index_copy_(0, slots, seen + 1)
+        cells = self.cells.index_select(0, seen.view(-1) % _RING)
+        cells.add_(slots[:, None], alpha=self.rings * _RING)
+        past = F.embedding(cells[:, : -self.rings], history)
+        taps = past[:, : 2 * blocks].view(-1, blocks, 2 * self.width).transpose(0, 1)
+        partials = torch.baddbmm(self.biases, taps, self.for_past).unbind()
         known = tokens.clamp(0, len(self.embedding) - 1)
-        x, written = F.embedding(known, self.embedding), []
-        for block, (norm, for_now) in enumerate(zip(self.norms, self.for_now, strict=True)):
-            normalized = F.layer_norm(x, [width], *norm)
-            written.append(normalized)
-            if block == blocks - 1:
+        x, written = self.embedding.index_select(0, known), []
+        for partial, norm, for_now in zip(partials, self.norms, self.for_now, strict=True):
+            written.append(normalized := F.layer_norm(x, [self.width], *norm))
+            if self.lookahead and len(written) == blocks:
                 written.append(x)
-                normalized.mul_((known == tokens)[:, None])
-                x = past[:, -1] if self.lookahead else x
-            x = x + F.gelu(torch.addmm(partial[block], normalized, for_now))
-        history[cells[:, 2 * blocks + 1 :]] = torch.stack(written, dim=1)
-        self.seen[slots] = seen + 1
+                x, normalized = past[:, -1], normalized.mul_((known == tokens)[:, None])
+            x = F.gelu(partial.addmm_(normalized, for_now)).add_(x)
+        new = torch.cat(written, dim=1).view(-1, self.width)
+        history.index_copy_(0, cells[:, -self.rings :].flatten(), new)
         return x, seen

@@ -13,9 +13,7 @@ class Optimizer:
 
     def __init__(self, model: nn.Module, rate: float) -> None:
         self._parameters, self._rate = list(model.parameters()), rate
-        self._adam = torch.optim.AdamW(
-            self._parameters, weight_decay=0.15, fused=True
-        )
+        self._adam = torch.optim.AdamW(self._parameters, weight_decay=0.15, fused=True)
 
     def step(self, loss: Tensor, done: float) -> None:
         """`done` is the share of training that lies behind."""

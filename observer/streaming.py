@@ -1,10 +1,11 @@
 """One head following many sessions at once, at a constant cost per frame."""
 
 import copy
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from observer.belief import BeliefHead
 from observer.encoders import TokenStream
@@ -13,18 +14,26 @@ from observer.local import LocalHead
 Model = LocalHead | BeliefHead
 
 
-class Observer:
-    """Each slot follows one segment. Frame t is read when token t + `lookahead` arrives."""
+class Observer(nn.Module):
+    """Each slot follows one segment, from `reset`. Frame t is read when token t + `lookahead` arrives."""
 
     def __init__(self, model: Model, slots: int, most_labels: int, device: torch.device) -> None:
+        super().__init__()
         self.device, self.lookahead = device, model.lookahead
         self._model = copy.deepcopy(model).to(device)
         self._encoder = TokenStream(self._model.trunk, slots)
         key_size = self._keys_of([]).shape[1]
-        self._keys = torch.zeros(slots, most_labels + 1, key_size, device=device)
-        self._counts = torch.zeros(slots, dtype=torch.long, device=device)  # Labels so far.
-        self._tracks = self._model.first_track.repeat(slots, 1)  # Column 0 is the position.
+        self._keys = nn.Buffer(torch.zeros(slots, most_labels + 1, key_size, device=device))
+        self._counts = nn.Buffer(torch.zeros(slots, dtype=torch.long, device=device))  # Of labels.
+        self._tracks = nn.Buffer(self._model.first_track.repeat(slots, 1))  # Position first.
         self._labels: dict[int, Sequence[int]] = {}
+        self._step: Callable[[Tensor, Tensor], Tensor] = self.forward
+        if device.type == "cpu":
+            # A step is a hundred tiny operations. A trace replays them without Python, in two
+            # thirds of the time, and unlike torch.compile needs no compiler and no half minute.
+            with warnings.catch_warnings(action="ignore"):
+                example = torch.tensor([0]), torch.tensor([0])
+                self._step = torch.jit.trace(self, example, check_trace=False).forward
 
     def reset(self, slot: int) -> None:
         self._encoder.reset(slot)
@@ -42,10 +51,14 @@ class Observer:
 
     def step(self, slots: Tensor, tokens: Tensor) -> Tensor:
         """Take a token for each slot. Return [rows, 2]: the position μ, and the confidence."""
-        h, seen = self._encoder.step(slots, self._model.known(tokens))
+        with torch.jit.optimized_execution(False):  # Its passes would stall on each new batch size.
+            return self._step(slots, tokens)
+
+    def forward(self, slots: Tensor, tokens: Tensor) -> Tensor:
+        h, seen = self._encoder(slots, self._model.known(tokens))
         before, counts = self._tracks.index_select(0, slots), self._counts.index_select(0, slots)
         after, confidence = self._model.advance(h, before, self._keys, slots, counts)
-        tracks = after.where(seen[:, None] >= self.lookahead, before)
+        tracks = after.where(seen >= self.lookahead, before)
         self._tracks.index_copy_(0, slots, tracks)
         return torch.stack([tracks[:, 0], confidence], dim=1)
 

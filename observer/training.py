@@ -127,9 +127,7 @@ def _new_model(about: About, tokens: int) -> LocalHead | BeliefHead:
         model = LocalHead(*sizes)
         nn.init.normal_(model.off_emb.weight, std=0.3)
     else:
-        model = BeliefHead(
-            *sizes, width=160, key_size=32
-        )
+        model = BeliefHead(*sizes, width=160, key_size=32)
         nn.init.normal_(model.shape_emb.weight, std=0.1)
         for output in model.live, model.late[-1]:  # Start with little doubt.
             nn.init.constant_(output.get_parameter("bias")[:1], -6)

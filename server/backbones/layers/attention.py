@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from server.backbones.layers.norm import RmsNorm
 from server.backbones.layers.weights import Weights
 
 
@@ -97,21 +98,21 @@ class Attention:
         self.qkv = weights.pack(torch.cat(parts))
         mixed = shape.heads * shape.head_size
         self.out = (weights / "o_proj").linear(shape.width, mixed, scale=scale)
-        self.qk_gain = None  # [heads + kv_heads, head_size]
+        self.qk_norm = None
         if qk_norm:
             gains = [weights.tensor(f"{name}_norm.weight", shape.head_size) for name in "qk"]
-            self.qk_gain = torch.stack([gains[0]] * shape.heads + [gains[1]] * shape.kv_heads)
+            by_head = torch.stack([gains[0]] * shape.heads + [gains[1]] * shape.kv_heads)
+            self.qk_norm = RmsNorm(by_head, shape.epsilon)
 
     def __call__(self, x: Tensor, context: Context) -> Tensor:
         shape, (rows, time, _) = self.shape, x.shape
         qkv = self.qkv(x).view(rows, time, -1, shape.head_size)
-        qk, value = qkv.split([shape.heads + shape.kv_heads, shape.kv_heads], dim=2)
-        if self.qk_gain is not None:
-            qk = F.rms_norm(qk, [shape.head_size], eps=shape.epsilon) * self.qk_gain
-        qk = torch.addcmul(qk * context.cos, qk.roll(shape.head_size // 2, -1), context.sin)
-        query, key = qk.split([shape.heads, shape.kv_heads], dim=2)
-        past = context.remember(self.layer, torch.cat([key, value], dim=2))
-        keys, values = past.transpose(1, 2).chunk(2, dim=1)
+        qk = qkv.narrow(2, 0, shape.heads + shape.kv_heads)
+        normal = self.qk_norm(qk) if self.qk_norm else qk
+        swapped = normal.roll(shape.head_size // 2, -1)
+        torch.addcmul(normal * context.cos, swapped, context.sin, out=qk)
+        query, new = qkv.split_with_sizes([shape.heads, 2 * shape.kv_heads], dim=2)
+        keys, values = context.remember(self.layer, new).transpose(1, 2).chunk(2, dim=1)
         # Heads that share their keys pose as further queries, so that the keys are read once.
         query = query.transpose(1, 2).reshape(rows, shape.kv_heads, -1, shape.head_size)
         mixed = F.scaled_dot_product_attention(query, keys, values, context.bias)

@@ -5,15 +5,12 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from server.backbones.layers.attention import Attention, Context, Shape
+from server.backbones.layers.norm import RmsNorm
 from server.backbones.layers.weights import Weights
 
 
-class _Norm:
-    def __init__(self, weights: Weights, shape: Shape) -> None:
-        self.gain, self.epsilon = weights.tensor("weight", shape.width), shape.epsilon
-
-    def __call__(self, x: Tensor) -> Tensor:
-        return F.rms_norm(x, self.gain.shape, self.gain, self.epsilon)
+def _norm(weights: Weights, shape: Shape) -> RmsNorm:
+    return RmsNorm(weights.tensor("weight", shape.width), shape.epsilon)
 
 
 class _Layer:
@@ -23,11 +20,11 @@ class _Layer:
         def scale(part: str) -> Tensor | None:
             return weights.exact(f"{part}_layer_scale.scale", shape.width) if in_decoder else None
 
-        self.before_attention = _Norm(weights / "input_layernorm", shape)
+        self.before_attention = _norm(weights / "input_layernorm", shape)
         self.attention = Attention(
             weights / "self_attn", shape, index, not in_decoder, scale("self_attn")
         )
-        self.before_mlp = _Norm(weights / "post_attention_layernorm", shape)
+        self.before_mlp = _norm(weights / "post_attention_layernorm", shape)
         names = ("mlp.gate_proj.weight", "mlp.up_proj.weight")
         halves = [weights.exact(name, shape.hidden, shape.width) for name in names]
         self.gate_and_up = weights.pack(torch.cat(halves))
@@ -47,7 +44,7 @@ class Transformer:
             _Layer(weights / "layers" / index, shape, index, in_decoder)
             for index in range(shape.layers)
         ]
-        self.norm = _Norm(weights / "norm", shape)
+        self.norm = _norm(weights / "norm", shape)
 
     def __call__(self, x: Tensor, context: Context) -> Tensor:
         for layer in self.layers:
