@@ -2,8 +2,12 @@
 
 from typing import NamedTuple
 
-from tnplan.languages import language_after, scanner_for
-from tnplan.scanner import LOOKBEHIND
+from tnplan.languages import Language
+from tnplan.lexicon import UNDECIDED, Lexicon
+from tnplan.scanner import LOOKBEHIND, Kind
+
+LONGEST_HOLD = 400
+"""No rule looks further ahead than this, so no more text than this is ever held."""
 
 
 class Piece(NamedTuple):
@@ -12,22 +16,25 @@ class Piece(NamedTuple):
     start: int
     end: int
     spoken: str
+    pause_ms: int = 0
+    """Silence that a `<break>` asks for."""
 
 
 class TNPlan:
     """Turns fragments of text into pieces that tile it and never change.
 
-    `language` is "en", "zh" or "auto". Text in any other language is spoken as written.
+    `language` is "en", "zh" or "auto". In any other language only markup is taken out. `lexicon`
+    gives readings that go before all rules.
     """
 
-    def __init__(self, language: str = "auto") -> None:
-        self._detects = language == "auto"
-        self._language = "en" if self._detects else language
-        self._text = ""  # A little released text for context, then what is held.
-        self._held_from = 0  # Index into _text.
-        self._offset = 0  # Position of _text[0] in the input.
-        self._ends_in_word = False
-        self._rewrote_last = False
+    def __init__(self, language: str = "auto", lexicon: dict[str, str] | None = None) -> None:
+        self._language = Language(language)
+        self._lexicon = Lexicon(lexicon) if lexicon else None
+        self._text = "\n"  # A little released text for context, then what is held.
+        self._held_from = 1  # Index into _text.
+        self._offset = -1  # Position of _text[0] in the input.
+        self._last_said = "\n"  # The last character that was spoken.
+        self._rewrote_last = self._in_block = False
 
     @property
     def held(self) -> str:
@@ -45,33 +52,47 @@ class TNPlan:
 
     def _release(self, everything: bool) -> list[Piece]:
         pieces = []
-        text, start = self._text, self._held_from
-        while start < len(text):
-            scanner = scanner_for(self._language, self._detects)
-            if not everything and scanner.is_undecided(text, start):
-                break
-            end, spoken = scanner.read(text, start)
+        text, start, offset = self._text, self._held_from, self._offset
+        certain = len(text) if everything else len(text) - LONGEST_HOLD
+        while start < len(text) and (found := self._next(text, start, start < certain)):
+            end, spoken, kind = found
             written = text[start:end]
-            spoken = self._kept_apart(spoken, rewritten=spoken != written)
-            pieces.append(Piece(self._offset + start, self._offset + end, spoken))
-            if self._detects:
-                self._language = language_after(written, self._language)
+            if kind == "break":
+                pieces.append(Piece(offset + start, offset + end, " ", pause_ms=int(spoken)))
+                self._last_said = " "
+            else:
+                pieces.append(Piece(offset + start, offset + end, self._fit(spoken, written, kind)))
+            if self._language.can_change and written != " ":
+                self._language.note(written)
             start = end
         dropped = max(start - LOOKBEHIND, 0)
         self._text, self._held_from = text[dropped:], start - dropped
         self._offset += dropped
         return pieces
 
-    def _kept_apart(self, spoken: str, rewritten: bool) -> str:
-        """Keep a reading from fusing with its neighbour: "A4" is "A four"."""
-        if not spoken:
-            self._rewrote_last = True
-            return spoken
-        fuses = self._ends_in_word and _is_spaced_letter(spoken[0])
-        space = " " if fuses and (rewritten or self._rewrote_last) else ""
-        self._ends_in_word, self._rewrote_last = _is_spaced_letter(spoken[-1]), rewritten
-        return space + spoken
+    def _next(self, text: str, start: int, certain: bool) -> tuple[int, str, Kind] | None:
+        """The end, reading and kind of the piece at `start`, unless later text could change it."""
+        if self._lexicon and (entry := self._lexicon.find(text, start, certain)):
+            return None if entry is UNDECIDED else (*entry, "text")
+        choice = self._language.scanner.choice_for(text[start])
+        if choice is None:
+            return start + 1, text[start], "text"
+        if certain or not choice.undecided(text, start, partial=True):
+            return choice.read(text, start)
+        return None
+
+    def _fit(self, spoken: str, written: str, kind: Kind) -> str:
+        """Make a reading sit well after the last: "A4" is "A four", and an item ends in a stop."""
+        rewritten = spoken != written
+        if spoken == "\n":
+            spoken = ".\n" if self._in_block and self._last_said.isalnum() else spoken
+            self._in_block = False
+        elif (rewritten or self._rewrote_last) and _is_spaced(spoken[:1]):
+            spoken = " " + spoken if _is_spaced(self._last_said) else spoken
+        self._in_block |= kind == "block"
+        self._last_said, self._rewrote_last = spoken[-1:] or self._last_said, rewritten
+        return spoken
 
 
-def _is_spaced_letter(character: str) -> bool:
+def _is_spaced(character: str) -> bool:
     return character.islower() or character.isupper() or character.isdigit()

@@ -1,24 +1,49 @@
 """Finds the next piece of text, and decides whether it is complete."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
 
 import regex
 
 Match = regex.Match[str]
+Reader = Callable[[Match], str]
+Kind = Literal["text", "block", "break"]
 
-LOOKBEHIND = 32
-"""How many characters before its own a rule may look at."""
+LOOKBEHIND = 64
+"""How many characters before its own a rule may look at. The text starts after a newline."""
 
 
 class Rule(NamedTuple):
-    """One kind of piece: what it looks like, and how it is read.
+    """One kind of piece: what it can start with, what it looks like, and how it is read.
 
     Every repetition in `pattern` has an upper bound, which bounds the text that can be held.
     """
 
+    first: str
     pattern: str
-    read: Callable[[Match], str]
+    read: Reader
+    kind: Kind = "text"
+    """A "block" marks its line as a heading or an item. A "break" reads as milliseconds."""
+
+
+class Rules(list[Rule]):
+    """Rules in the order of their definition. The first that matches wins."""
+
+    def of(self, first: str, pattern: str, kind: Kind = "text") -> Callable[[Reader], Reader]:
+        def define(read: Reader) -> Reader:
+            self.append(Rule(first, pattern, read, kind))
+            return read
+
+        return define
+
+    def fixed(self, first: str, pattern: str, spoken: str, kind: Kind = "text") -> None:
+        self.append(Rule(first, pattern, lambda _: spoken, kind))
+
+    def table(self, readings: dict[str, str], pattern: str = "{}") -> None:
+        """A rule for the keys of `readings`. `pattern` can put conditions around them."""
+        first, keys = first_of(readings), pattern.replace("{}", any_of(readings))
+        self.append(Rule(first, keys, lambda match: readings[match[0]]))
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -26,25 +51,47 @@ def any_of(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(map(regex.escape, sorted(words, key=len, reverse=True)))})"
 
 
-class Scanner:
-    """Tries rules in order. The last one must match any character."""
+def first_of(words: Iterable[str]) -> str:
+    return any_of({word[0] for word in words})
+
+
+def before(match: Match) -> str:
+    """The text that a reader may look back on."""
+    return match.string[max(match.start() - LOOKBEHIND, 0) : match.start()]
+
+
+class Choice:
+    """The rules that can start with some character, as one pattern."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
         self._markers = [f"rule{i}" for i in range(len(rules))]  # An empty group ends each rule.
         choice = "|".join(f"(?:{rule.pattern})(?P<rule{i}>)" for i, rule in enumerate(rules))
-        self._piece = regex.compile(choice, regex.V1)
+        self._piece = regex.compile(choice, regex.V1).match
         # This never matches, but it reports a partial match if the search for a piece ran into
         # the end of the text. That is exactly when later text could change the outcome, so no
         # rule has to say when to wait.
-        self._undecided = regex.compile(f"(?>{choice})(*FAIL)", regex.V1)
+        self.undecided = regex.compile(f"(?>{choice})(*FAIL)", regex.V1).match
 
-    def is_undecided(self, text: str, start: int) -> bool:
-        return self._undecided.match(text, start, partial=True) is not None
-
-    def read(self, text: str, start: int) -> tuple[int, str]:
-        """Return the end of the piece at `start`, and its spoken form."""
-        match = self._piece.match(text, start)
+    def read(self, text: str, start: int) -> tuple[int, str, Kind]:
+        """Return the end of the piece at `start`, its spoken form and its kind."""
+        match = self._piece(text, start)
         assert match
         rule = self._rules[match.group(*self._markers).index("")]
-        return match.end(), rule.read(match)
+        return match.end(), rule.read(match), rule.kind
+
+
+class Scanner:
+    """The last of `rules` must match any character, and read it as written."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = [(regex.compile(rule.first, regex.V1).match, rule) for rule in rules]
+        self.choice_for = lru_cache(maxsize=8192)(self._choice_for)
+
+    def _choice_for(self, character: str) -> Choice | None:
+        """None if only the last rule applies, as for most Chinese characters and for spaces."""
+        rules = tuple(rule for starts_with, rule in self._rules if starts_with(character))
+        return _compiled(rules) if len(rules) > 1 else None
+
+
+_compiled = cache(Choice)

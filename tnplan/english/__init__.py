@@ -1,5 +1,12 @@
-"""English readings."""
+"""English readings. The more particular an expression, the earlier its rule."""
 
-from tnplan.english.rules import RULES
+from tnplan.english import codes, names, quantities, symbols, times
 
-__all__ = ["RULES"]
+RULES = [
+    *times.RULES,
+    *codes.RULES,
+    *times.LAST_RESORT,
+    *quantities.RULES,
+    *names.RULES,
+    *symbols.RULES,
+]

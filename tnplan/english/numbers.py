@@ -23,15 +23,40 @@ def ordinal(value: int) -> str:
     return words[:-1] + "ieth" if words.endswith("y") else words + "th"
 
 
-def each_digit(digits: str) -> str:
-    return " ".join(ONES[int(digit)] for digit in digits)
+def each_digit(written: str) -> str:
+    return " ".join(ONES[int(digit)] for digit in written if digit.isdecimal())
 
 
-def integer(digits: str) -> str:
-    return cardinal(int(digits)) if is_quantity(digits) else each_digit(digits)
+def number(written: str) -> str:
+    negative, whole, fraction = Number.parse(written)
+    words = cardinal(int(whole)) if is_quantity(whole) else each_digit(whole)
+    if fraction:
+        words = f"{words if written.lstrip('-−')[0] != '.' else ''} point {each_digit(fraction)}"
+    return ("minus " if negative else "") + words.lstrip()
 
 
-def decimal(number: Number) -> str:
-    sign = "minus " if number.negative else ""
-    fraction = f" point {each_digit(number.fraction)}" if number.fraction else ""
-    return sign + integer(number.whole) + fraction
+def after_the_hour(value: int) -> str:
+    """As the minutes of a time and the end of a year are read."""
+    return f"oh {ONES[value]}" if value < 10 else cardinal(value)
+
+
+def year(value: int) -> str:
+    century, rest = divmod(value, 100)
+    if not century or (century % 10 == 0 and rest < 10):
+        return cardinal(value)
+    return f"{cardinal(century)} {after_the_hour(rest) if rest else 'hundred'}"
+
+
+def fraction(above: int, below: int) -> str:
+    names = {2: "half", 4: "quarter"}
+    if below < 2 or above >= below > 4:  # A rating or a blood pressure is no share of a whole.
+        return f"{cardinal(above)} over {cardinal(below)}"
+    name = names.get(below) or ordinal(below).removeprefix("one ")
+    return f"{cardinal(above)} {name if above == 1 else plural(name)}"
+
+
+def plural(words: str) -> str:
+    for ending, changed in ("y", "ies"), ("lf", "lves"), ("x", "xes"):
+        if words.endswith(ending):
+            return words.removesuffix(ending) + changed
+    return words + "s"

@@ -1,5 +1,6 @@
-"""Mandarin readings."""
+"""Mandarin readings. The more particular an expression, the earlier its rule."""
 
-from tnplan.mandarin.rules import RULES
+from tnplan.mandarin import codes, quantities, symbols, times
 
-__all__ = ["RULES"]
+NUMERIC_RULES = [*times.RULES, *codes.RULES, *quantities.RULES]
+RULES = [*NUMERIC_RULES, *symbols.RULES]

@@ -22,15 +22,22 @@ def _in_full(value: int) -> str:
     return words + ("零" if rest < power // 10 else "") + _in_full(rest)
 
 
-def each_digit(digits: str) -> str:
-    return "".join(DIGITS[int(digit)] for digit in digits)
+def each_digit(written: str) -> str:
+    return "".join(DIGITS[int(digit)] for digit in written if digit.isdecimal())
 
 
-def integer(digits: str) -> str:
-    return cardinal(int(digits)) if is_quantity(digits) else each_digit(digits)
+def as_a_code(written: str) -> str:
+    """In telephone numbers and codes, 1 is 幺, which cannot be mistaken for 七."""
+    return each_digit(written).replace("一", "幺")
 
 
-def decimal(number: Number) -> str:
-    sign = "负" if number.negative else ""
-    fraction = f"点{each_digit(number.fraction)}" if number.fraction else ""
-    return sign + integer(number.whole) + fraction
+def number(written: str) -> str:
+    negative, whole, fraction = Number.parse(written)
+    words = cardinal(int(whole)) if is_quantity(whole) else each_digit(whole)
+    return ("负" if negative else "") + words + (f"点{each_digit(fraction)}" if fraction else "")
+
+
+def count(written: str) -> str:
+    """A number before a measure word."""
+    words = number(written)
+    return "两" if words == "二" else words

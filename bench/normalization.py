@@ -1,0 +1,108 @@
+"""TNPlan's accuracy, holding and speed, beside wetext in the same run.
+
+python -m bench.normalization FOLDER
+
+FOLDER has `score.py` with `is_right(spoken, accepted)`, and *.jsonl files whose lines have `lang`,
+`text` and `spoken`. A third of the cases, chosen by checksum, were not looked at in writing rules.
+"""
+
+import json
+import runpy
+import subprocess
+import sys
+import time
+import zlib
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from wetext import Normalizer
+
+from bench.texts import ENGLISH_REPLIES, ENGLISH_WITH_NUMBERS, MANDARIN_REPLIES
+from tnplan import TNPlan
+
+PROSE = {
+    "en": " ".join(ENGLISH_REPLIES + ENGLISH_WITH_NUMBERS[:2]),
+    "zh": "".join(MANDARIN_REPLIES),
+}
+
+
+def ours(text, language):
+    plan = TNPlan(language)
+    return "".join(piece.spoken for piece in plan.feed(text) + plan.finish())
+
+
+@cache
+def normalizer(language):
+    return Normalizer(lang=language, operator="tn")
+
+
+def peer(text, language):
+    try:
+        return normalizer(language).normalize(text)
+    except Exception:
+        return ""
+
+
+def timed(work, *arguments):
+    started = time.perf_counter()
+    return work(*arguments), time.perf_counter() - started
+
+
+def read_all(normalize, cases):
+    return [normalize(case["text"], case["lang"]) for case in cases]
+
+
+def accuracy(folder):
+    is_right, groups = runpy.run_path(folder / "score.py")["is_right"], defaultdict(list)
+    for file in sorted(folder.glob("*.jsonl")):
+        for case in map(json.loads, file.read_text("utf-8").splitlines()):
+            groups[file.stem, case["lang"]].append(case)
+    for (name, language), cases in groups.items():
+        aside = np.array([zlib.crc32(case["text"].encode()) % 3 == 0 for case in cases])
+        size = sum(len(case["text"]) for case in cases)
+        for normalize in ours, peer:
+            read_all(normalize, cases if normalize is ours else cases[:3])  # Compiles and loads.
+            readings, seconds = timed(read_all, normalize, cases)
+            right = np.array(
+                [is_right(a, b["spoken"]) for a, b in zip(readings, cases, strict=True)]
+            )
+            print(
+                f"{name} {language} {normalize.__name__}: {right.mean():.1%} of {len(cases)}, "
+                f"{right[aside].mean():.1%} of those set aside; "
+                f"{seconds / size * 1e6:.1f} µs a character"
+            )
+
+
+def streamed(text, language, size):
+    """The characters held after each chunk."""
+    plan = TNPlan(language)
+    return [
+        (plan.feed(text[at : at + size]), len(plan.held))[1] for at in range(0, len(text), size)
+    ]
+
+
+def speed():
+    for language, text in PROSE.items():
+        hold, seconds = (
+            np.mean(streamed(text, language, 1)),
+            timed(streamed, text * 20, language, 4)[1],
+        )
+        ratio = timed(peer, text, language)[1] / timed(ours, text * 20, language)[1] * 20
+        print(
+            f"prose {language}: mean hold {hold:.2f} characters; "
+            f"{seconds / (5 * len(text)) * 1e6:.0f} µs for a chunk of 4; "
+            f"{ratio:.0f} times wetext's speed"
+        )
+    for size in 10_000, 1_000_000:
+        for name, text in {"prose": PROSE["en"], "digits": "7"}.items():
+            seconds = timed(ours, (text * (size // len(text) + 1))[:size], "en")[1]
+            print(f"{size} characters of {name}: {seconds / size * 1e6:.1f} µs each")
+    code = "from time import time; t = time(); import tnplan; print((time() - t) * 1000)"
+    print(f"import: {float(subprocess.check_output([sys.executable, '-c', code])):.0f} ms")
+
+
+if __name__ == "__main__":
+    accuracy(Path(sys.argv[1]))
+    speed()

@@ -1,0 +1,129 @@
+"""The guarantees that hold for any text, however it is cut."""
+
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.tnplan.test_readings import CASES, pieces
+from tnplan import LONGEST_HOLD, Piece, TNPlan
+
+FRAGMENTS = [
+    *"0123456789,.-–~:/%$€¥£ \n\r'\"#+=()@^²½°增长个年第万，。",
+    *(
+        "st",
+        "rd",
+        "Dr",
+        "No",
+        "a",
+        "B",
+        " million",
+        "bn",
+        "US",
+        "000",
+        "１２",
+        "٣",
+        "é",
+        "\u0301",
+        "pm",
+    ),
+    *(
+        "👩",
+        "\u200d",
+        "🍳",
+        "\ufe0f",
+        "\u20e3",
+        "🇫",
+        "π",
+        "да",
+        "の",
+        "2024",
+        "May ",
+        "code ",
+        "km",
+        "II",
+    ),
+]
+MARKUP = [
+    *"*_`[]<>|!\\",
+    "](",
+    "```",
+    "<break",
+    ' time="1s"',
+    "/>",
+    "<spell>",
+    "</spell>",
+    "https://",
+    "---",
+]
+excerpts = st.builds(
+    lambda case, at: case[1][at : at + 12], st.sampled_from(CASES), st.integers(0, 30)
+)
+anything = st.sampled_from(FRAGMENTS + MARKUP) | excerpts | st.characters()
+languages = st.sampled_from(["en", "zh", "auto", "de"])
+
+
+def joined(parts):
+    return st.lists(parts, max_size=20).map("".join)
+
+
+def test_holds_only_what_later_text_could_change():
+    mandarin = TNPlan("zh")
+    assert [piece.spoken for piece in mandarin.feed("增长了99")] == ["增", "长", "了"]
+    assert mandarin.feed("%，") == [Piece(3, 6, "百分之九十九"), Piece(6, 7, "，")]
+    english = TNPlan("en")
+    assert english.feed("3") == english.feed("rd") == []
+    assert english.feed(" try") == [Piece(0, 3, "third"), Piece(3, 4, " ")]
+    assert english.feed("!") == [Piece(4, 7, "try")]
+
+
+@pytest.mark.parametrize("text", ["Plain words come out at once, ", "a <3", "a < b ", "if <b and "])
+def test_plain_text_and_a_bracket_that_opens_no_tag_do_not_stall(text):
+    plan = TNPlan("en")
+    plan.feed(text)
+    assert plan.held in ("", "3")
+
+
+def test_an_emoji_sequence_is_one_silent_piece():
+    assert pieces("👩🏽‍🍳🇫🇷", "en") == [Piece(0, 4, ""), Piece(4, 6, "")]
+
+
+@given(joined(anything), languages, st.data())
+def test_pieces_tile_the_input_and_do_not_depend_on_chunking(text, language, data):
+    cuts = sorted(data.draw(st.lists(st.integers(0, len(text)), max_size=6)))
+    whole = pieces([text], language)
+    assert pieces([text[a:b] for a, b in pairwise([0, *cuts, len(text)])], language) == whole
+    assert pieces(text, language) == whole
+    assert [piece.start for piece in whole] + [len(text)] == [0] + [piece.end for piece in whole]
+    assert all(piece.start < piece.end for piece in whole)
+
+
+@given(joined(st.sampled_from(FRAGMENTS) | st.characters(categories=["L", "N"])), languages)
+def test_no_letter_or_digit_outside_markup_vanishes(text, language):
+    for piece in pieces([text], language):
+        written = text[piece.start : piece.end]
+        assert any(map(str.isalnum, piece.spoken)) or not any(map(str.isalnum, written))
+
+
+@pytest.mark.parametrize(
+    "start", ["", "https://a", "[a](", "<spell>", "<break ", "x@", "code ", " /"]
+)
+@pytest.mark.parametrize("language", ["en", "zh", "auto"])
+def test_holding_is_bounded(start, language):
+    for unit in (
+        "7",
+        "1,000",
+        "a",
+        "a-",
+        "1.",
+        "a/",
+        "1-",
+        "👩\u200d",
+        "-",
+        "aaaaaaaaaaaaaaaaaaaaaaaaaaaaa/",
+    ):
+        plan, text = TNPlan(language), start + unit * (900 // len(unit))
+        for at in range(0, len(text), 7):
+            plan.feed(text[at : at + 7])
+            assert len(plan.held) < LONGEST_HOLD - 7

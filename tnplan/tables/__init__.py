@@ -1,0 +1,1 @@
+"""Words as data. A new unit, currency or symbol is one line here, for both languages."""
