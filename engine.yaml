@@ -27,4 +27,6 @@ text_progress:
   native_fail_open: true           # a head that does not load means ema; false stops the start
   heads_dir:                       # where `calibrate` installs; empty: the user's data folder
 
+lexicon:                           # how words are read, such as {SQL: sequel}: see docs/text.md
+
 voices:                            # named voices for Qwen3-TTS: see docs/voices.md

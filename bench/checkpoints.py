@@ -19,6 +19,19 @@ from bench.texts import ENGLISH_REPLIES, MANDARIN_REPLIES
 _CONTROLS = {151643: "<|endoftext|>", 151644: "<|im_start|>", 151645: "<|im_end|>"}
 
 
+def ends_now_and_then(name, tensor):
+    """Random weights would seldom choose the end token."""
+    if name == "talker.codec_head.weight":
+        tensor[2150] *= 2.5
+    return tensor
+
+
+def never_ends(name, tensor):
+    if name == "talker.codec_head.weight":
+        tensor[2150] = 0
+    return tensor
+
+
 def write_checkpoint(folder, size, kind="custom_voice", change=lambda name, tensor: tensor):
     """`change` may alter each tensor before it is stored."""
     codec = folder / "speech_tokenizer"

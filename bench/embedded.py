@@ -36,7 +36,8 @@ def main():
                 waits = [first_audio(client, sentence + after) for sentence in SENTENCES]
                 median, worst = np.percentile(waits, [50, 100])
                 print(
-                    f"{len(waits)} sentences, {name}: first audio p50 {median:.0f} ms, worst {worst:.0f} ms"
+                    f"{len(waits)} sentences, {name}: "
+                    f"first audio p50 {median:.0f} ms, worst {worst:.0f} ms"
                 )
         texts = [f"{reply} {reply} " for reply in ENGLISH_REPLIES]
         for sessions in 1, 4, 6, 8:

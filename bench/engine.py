@@ -128,7 +128,8 @@ def measure_steps(args, backbone, observers):
         assert engine.observes_in_step, "the graphs do not match eager steps"
         share = 1 - without / step_ms(backbone, args.slots, args.steps)
         print(
-            f"the observer takes {share:.1%} of a step; 1 row takes {step_ms(backbone, 1, args.steps):.2f} ms"
+            f"the observer takes {share:.1%} of a step; "
+            f"1 row takes {step_ms(backbone, 1, args.steps):.2f} ms"
         )
     return engine
 
@@ -160,7 +161,8 @@ def main():
         )
         median, p95 = (statistics.quantiles(waits, n=20, method="inclusive")[i] for i in (9, 18))
         print(
-            f"{rate:g} per s: first audio p50 {median:.1f} ms, p95 {p95:.1f} ms; {starved} streams ran dry"
+            f"{rate:g} per s: first audio p50 {median:.1f} ms, p95 {p95:.1f} ms; "
+            f"{starved} streams ran dry"
         )
     _, starved = play(engine, [2 * slot / args.slots for slot in range(args.slots)], args.frames)
     print(f"{args.slots} streams at once: {args.slots - starved} kept real time")

@@ -69,7 +69,8 @@ def summary(results):
     sent, first, last, seconds, underruns = np.transpose(served)
     median, p95 = np.percentile(first - sent, [50, 95]) * 1000
     return (
-        f"first audio p50 {median:5.0f} ms, p95 {p95:5.0f} ms; RTF {np.mean((last - sent) / seconds):5.2f}; "
+        f"first audio p50 {median:5.0f} ms, p95 {p95:5.0f} ms; "
+        f"RTF {np.mean((last - sent) / seconds):5.2f}; "
         f"{seconds.sum() / (last.max() - sent.min()):5.2f} s of audio per s; "
         f"{underruns.sum():.0f} underruns; {len(results) - len(served)} refused"
     )

@@ -14,19 +14,13 @@ import torch
 from qwen_tts import Qwen3TTSModel
 
 from bench import load
-from bench.checkpoints import released_head, write_checkpoint
+from bench.checkpoints import never_ends, released_head, write_checkpoint
 from bench.client import FIREHOSE
 from bench.launch import launched
 from bench.texts import ENGLISH_REPLIES
 
 CONFIG = FIREHOSE | {"speaker": "ryan", "language": "en", "input_mode": "token"}
 TEXTS = [f"{reply} " * 4 for reply in ENGLISH_REPLIES]
-
-
-def never_ends(name, tensor):
-    if name == "talker.codec_head.weight":
-        tensor[2150] = 0
-    return tensor
 
 
 def ours(args, precision):

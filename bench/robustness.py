@@ -100,7 +100,8 @@ def main():
     for path in map(Path, sys.argv[2:]):
         utterances = read_corpus([path], need_units=True)
         print(
-            f"{path.name}: {len(utterances)} utterances, false alarms {alarms(head, utterances) or 0}"
+            f"{path.name}: {len(utterances)} utterances, "
+            f"false alarms {alarms(head, utterances) or 0}"
         )
         print("  error by minute:", *(f"{error:.2f}" for error in drift(head, utterances)))
         for fault in FAULTS:

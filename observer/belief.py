@@ -10,35 +10,29 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from observer.encoders import TokenEncoder, causal_conv
+from observer.lattice import BEHIND, JUMPS, WINDOW, find_median, shifted, unpack, update, weigh
 from observer.shapes import FAR, SHAPES, Gap
-
-JUMPS = 6
-WINDOW, BEHIND = 64, 20
-"""The positions that the belief covers, and how many of them lie behind its centre."""
 
 FUTURE = (0, 2, 4)
 """The frames, counted from its own, whose h hindsight has for each frame."""
 
 # The columns of a track.
-_POSITION_AND_MEDIAN, _CENTRE, _TRUST, BELIEF = (
-    slice(0, 2),
-    slice(2, 3),
-    slice(3, 4),
-    slice(4, None),
-)
+_POSITION_AND_MEDIAN, _CENTRE, _TRUST, _FIT = slice(0, 2), slice(2, 3), slice(3, 4), slice(4, 5)
+BELIEF = slice(5, None)
 
 # Distances are in letters, and a word of one label, such as a Chinese character, counts three.
 _SYLLABLE = 3
 _NEAR = 3
 _STEP, _USUAL_STEP = (-4, 8), (-2, 4)
 
-_TRUST_GAIN = 0.4
+_TRUST_GAIN, _FIT_GAIN = 0.4, 0.35
 _TO_STEP, _TO_LEAP = 0.5, 0.9
 _TEXT_KERNEL = 5
 
 
 class BeliefHead(nn.Module):
-    """A track is the position, the belief's median, the window's centre, the trust, the belief."""
+    """A track holds the position, the belief's median, the window's centre, the trust that the
+    belief has earned, how well speech has lately fitted the text, and the belief."""
 
     window: Tensor
     middles: Tensor
@@ -73,7 +67,7 @@ class BeliefHead(nn.Module):
             "window": window,
             "middles": (high + low) / 2,
             "margins": (high - low) / 2,
-            "first_track": torch.cat([torch.tensor([0.0, 0, 0, 1]), window == 0]),
+            "first_track": torch.cat([torch.tensor([0.0, 0, 0, 1, 1]), window == 0]),
         }
         for name, value in constants.items():
             self.register_buffer(name, value, persistent=False)
@@ -125,10 +119,12 @@ class BeliefHead(nn.Module):
         valid, first = (places == wanted).float(), wanted[:, :1]
         keys = F.embedding(places.add_(rows[:, None], alpha=keys.shape[1]), keys.flatten(0, 1))
         doubt, queries = unpack(self.live(self.norm(h)))
-        belief = update(tracks[:, BELIEF], doubt, weigh(queries @ keys[..., :-1].mT), valid)
+        weights = weigh(queries @ keys[..., :-1].mT)
+        belief, odds = update(tracks[:, BELIEF], doubt, weights, valid)
+        fit = tracks[:, _FIT].lerp(odds.log().sigmoid(), _FIT_GAIN)
         found = (find_median(belief) + first).minimum(counts)
 
-        # Any belief has a peak, even on the wrong text, but only the true one lasts. So trust
+        # Any belief has a peak, even in noise, but only a true one lasts. So trust
         # builds while the median moves steadily, and it takes more of it to leap than to step.
         ruler = keys[..., -1].cumsum(dim=1)
         marks = torch.cat([found, tracks[:, _POSITION_AND_MEDIAN]], dim=1).long().sub_(first)
@@ -145,42 +141,5 @@ class BeliefHead(nn.Module):
         position = found.where(moves, tracks[:, :1])
         after = found.where(moves, (centre + self.rate / 2).minimum(counts))
         belief = shifted(belief, after.long() - centre.long(), self.window)
-        confidence = (near * is_usual).minimum(trust).where(moves, 0)
-        return torch.cat([position, found, after, trust, belief], dim=1), confidence[:, 0]
-
-
-def unpack(output: Tensor) -> tuple[Tensor, Tensor]:
-    """A frame's doubt [..., 1], and its query for each jump, longest first: [..., JUMPS, size]."""
-    return output[..., :1].sigmoid().clamp(min=1e-6), output[..., 1:].unflatten(-1, (JUMPS, -1))
-
-
-def weigh(scores: Tensor) -> Tensor:
-    return scores.clamp(-25, 25).exp()
-
-
-def update(belief: Tensor, doubt: Tensor, weights: Tensor, valid: Tensor) -> Tensor:
-    """One forward step. `belief` and `valid` are [rows, places]; `weights` has JUMPS between."""
-    sources = F.pad(belief.lerp(valid / WINDOW, doubt), (JUMPS - 1, 0))
-    belief = (sources.unfold(1, belief.shape[1], 1) * weights).sum(dim=1) * valid
-    return belief / belief.sum(dim=1, keepdim=True)
-
-
-def update_backward(later: Tensor, doubt: Tensor, weights: Tensor, valid: Tensor) -> Tensor:
-    """The transpose of `update`: how well each position explains the frames after it."""
-    arrivals, places = F.pad(weights * (later * valid)[:, None], (0, JUMPS)), later.shape[1]
-    # Jump k is row JUMPS - 1 - k. Rows one cell shorter shear each arrival back to its source.
-    sheared = arrivals.flatten(1)[:, JUMPS - 1 : -1].unflatten(1, (JUMPS, -1))
-    sources = sheared[..., :places].sum(dim=1)
-    earlier = sources.lerp((sources * valid).sum(dim=1, keepdim=True) / WINDOW, doubt) * valid
-    return earlier / earlier.sum(dim=1, keepdim=True)
-
-
-def find_median(belief: Tensor) -> Tensor:
-    """[rows, places] -> [rows, 1], with place i spanning i…i + 1."""
-    beyond = (belief.cumsum(dim=1) - 0.5) / (belief + 1e-30)
-    return belief.shape[1] - beyond.clamp_(0, 1).sum(dim=1, keepdim=True)
-
-
-def shifted(values: Tensor, by: Tensor, window: Tensor) -> Tensor:
-    """Rows of a window, as they look once it has moved on by [rows, 1] places."""
-    return F.pad(values, (1, 1)).gather(1, (by + window + (BEHIND + 1)).clamp_(0, WINDOW + 1))
+        confidence = (near * is_usual).minimum(trust).minimum(fit).where(moves, 0)
+        return torch.cat([position, found, after, trust, fit, belief], dim=1), confidence[:, 0]

@@ -1,45 +1,65 @@
-"""The belief head's losses: its belief at the reference, live and in hindsight; doubt; content."""
+"""The belief head's losses."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from observer.batches import BROKEN, Batch
-from observer.belief import JUMPS, BeliefHead, unpack, update, update_backward, weigh
+from observer.belief import BeliefHead
+from observer.lattice import JUMPS, unpack, update, update_backward, weigh
 
-_CONTENT_WEIGHT = 0.3
+_CONTENT_WEIGHT = _FIT_WEIGHT = 0.3
 
 
 def belief_loss(model: BeliefHead, batch: Batch) -> Tensor:
-    (rows, frames), real = batch.tokens.shape, batch.tokens >= 0
-    h = model.listen(batch.tokens)
-    # Live rows, then hindsight rows, share one forward pass over all positions.
-    outputs = torch.cat([model.live(h[:, :frames]), model.look_back(h)])
-    doubt, queries = unpack(outputs)
-    # Doubt learns to rise where speech breaks, and is made to, so that jumps learn only real pace.
+    """Three copies of the batch share one forward pass over all positions: live, in hindsight,
+    and live against another row's text."""
+    frames, real = batch.tokens.shape[1], batch.tokens >= 0
     broken = batch.sounding == BROKEN
-    breaks = broken.repeat(2, 1).float()
+    sound = real & ~broken
+    h, (live_keys, late_keys) = model.listen(batch.tokens), model.read(batch.labels)
+    live = model.live(h[:, :frames])
+    outputs = torch.cat([live, model.look_back(h), live])
+    keys = torch.cat([live_keys, late_keys, live_keys.roll(1, 0)])
+    counts = torch.cat([batch.counts, batch.counts, batch.counts.roll(1)])
+    valid = (torch.arange(keys.shape[1]) <= counts[:, None]).float()
+
+    # Doubt learns to rise where speech breaks, and is made to, so that jumps learn only real pace.
+    breaks = broken.repeat(3, 1).float()
     alarm = F.binary_cross_entropy_with_logits(outputs[..., 0], breaks)
+    doubt, queries = unpack(outputs)
     doubt = doubt.maximum(breaks[..., None])
-    scores = (queries.flatten(1, 2) @ torch.cat(model.read(batch.labels)).mT).unflatten(
-        1, (-1, JUMPS)
+    weights = weigh(queries.flatten(1, 2) @ keys.mT).unflatten(1, (frames, JUMPS))
+
+    beliefs, odds = _forward(doubt, weights, valid)
+    (live, filtered, _), (own_text, _, other_text) = beliefs.chunk(3), odds.log().chunk(3)
+    later = _backward(*(each.chunk(3)[1] for each in (doubt, weights, valid)), real)
+    smoothed = F.normalize(filtered * later, p=1, dim=2, eps=1e-30)
+
+    reference = batch.position.long()[..., None]
+    position = (
+        -(live.gather(2, reference) + 1e-8).log() - (smoothed.gather(2, reference) + 1e-8).log()
     )
-    places = torch.arange(scores.shape[3])
-    valid = (places <= batch.counts[:, None]).float()
-
-    belief, both_valid, forward = (places == 0).float().expand(2 * rows, -1), valid.repeat(2, 1), []
-    steps = list(zip(doubt.unbind(1), weigh(scores).unbind(1), real.unbind(1), strict=True))
-    for frame_doubt, weights, _ in steps:
-        forward.append(belief := update(belief, frame_doubt, weights, both_valid))
-    later, backward = valid, []
-    for frame_doubt, weights, is_real in reversed(steps):
-        backward.append(later)
-        earlier = update_backward(later, frame_doubt[rows:], weights[rows:], valid)
-        later = earlier.where(is_real[:, None], valid)
-    live, filtered = torch.stack(forward, dim=1).chunk(2)
-    smoothed = F.normalize(filtered * torch.stack(backward[::-1], dim=1), p=1, dim=2, eps=1e-30)
-
-    reference, sound = batch.position.long()[..., None], real & ~broken
-    at_reference = torch.cat([each.gather(2, reference)[sound] for each in (live, smoothed)])
+    fit = F.softplus(-own_text) + F.softplus(other_text)
     content = F.cross_entropy(model.trunk.out(h[:, :frames][sound]), batch.sounding[sound])
-    return -2 * (at_reference + 1e-8).log().mean() + alarm + _CONTENT_WEIGHT * content
+    return (position + _FIT_WEIGHT * fit)[sound].mean() + alarm + _CONTENT_WEIGHT * content
+
+
+def _forward(doubt: Tensor, weights: Tensor, valid: Tensor) -> tuple[Tensor, Tensor]:
+    belief, found = F.pad(valid[:, :1], (0, valid.shape[1] - 1)), []
+    for frame in zip(doubt.unbind(1), weights.unbind(1), strict=True):
+        belief, odds = update(belief, *frame, valid)
+        found.append((belief, odds))
+    beliefs, all_odds = zip(*found, strict=True)
+    return torch.stack(beliefs, dim=1), torch.stack(all_odds, dim=1)
+
+
+def _backward(doubt: Tensor, weights: Tensor, valid: Tensor, real: Tensor) -> Tensor:
+    later, found = valid, []
+    frames = list(zip(doubt.unbind(1), weights.unbind(1), real.unbind(1), strict=True))
+    for frame_doubt, frame_weights, is_real in reversed(frames):
+        found.append(later)
+        later = update_backward(later, frame_doubt, frame_weights, valid).where(
+            is_real[:, None], valid
+        )
+    return torch.stack(found[::-1], dim=1)

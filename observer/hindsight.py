@@ -6,16 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from observer.belief import (
-    BELIEF,
-    BeliefHead,
-    find_median,
-    shifted,
-    unpack,
-    update,
-    update_backward,
-    weigh,
-)
+from observer.belief import BELIEF, BeliefHead
+from observer.lattice import find_median, shifted, unpack, update, update_backward, weigh
 
 
 @torch.inference_mode()
@@ -36,7 +28,7 @@ def hindsight(
 
     belief, forward = model.first_track[None, BELIEF], []
     for move, *frame in steps:
-        forward.append(belief := update(shifted(belief, move, model.window), *frame))
+        forward.append(belief := update(shifted(belief, move, model.window), *frame)[0])
     later, backward = valid[-1], []
     for move, *frame in reversed(steps):
         backward.append(later)

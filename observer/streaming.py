@@ -15,7 +15,7 @@ Model = LocalHead | BeliefHead
 
 
 class Observer(nn.Module):
-    """Each slot follows one segment, from `reset`. Frame t is read when token t + `lookahead` arrives."""
+    """Each slot follows one segment. Frame t is read when token t + `lookahead` arrives."""
 
     def __init__(self, model: Model, slots: int, most_labels: int, device: torch.device) -> None:
         super().__init__()

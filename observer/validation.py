@@ -13,7 +13,7 @@ FEWEST_UTTERANCES = 16
 
 _NEAR_THE_END = 3  # Labels.
 _LEAST_FINISHED = 0.8
-_LEAST_CONTRAST = 0.15
+_LEAST_CONTRAST = 0.25
 
 
 def validate(head: Head, utterances: Sequence[Utterance]) -> dict[str, float]:

@@ -5,13 +5,22 @@ from typing import Annotated, Any, Literal
 
 import yaml
 from platformdirs import user_data_path
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import YamlConfigSettingsSource as YamlSource
 
 from server.errors import SetupError
+from tnplan.lexicon import LONGEST_ENTRY
 
-Blank = BeforeValidator(lambda value: value or None)
+Blank = BeforeValidator(lambda value: None if value == "" else value)
+Lexicon = Annotated[
+    dict[
+        Annotated[str, Field(min_length=1, max_length=LONGEST_ENTRY)],
+        Annotated[str, Field(max_length=200)],
+    ],
+    Field(max_length=1000),
+    BeforeValidator(lambda value: value or {}),
+]
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
 
 
@@ -21,6 +30,11 @@ def _folder_or_default(value: Any) -> Path:
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_empty(cls, keys: Any) -> Any:
+        return {} if keys is None else keys
 
 
 class ServerSettings(_Section):
@@ -73,6 +87,7 @@ class Settings(BaseSettings):
     model: ModelSettings = ModelSettings()
     session: SessionSettings = SessionSettings()
     text_progress: TextProgressSettings = Field(default_factory=TextProgressSettings)
+    lexicon: Lexicon = {}
     voices: Annotated[dict[str, NamedVoice], BeforeValidator(lambda value: value or {})] = {}
 
 

@@ -23,6 +23,7 @@ from server.session.events import Event
 from server.session.output import AudioFormat
 from server.session.session import Session, Setup
 from server.voices import Voice, Voices
+from tnplan import TNPlan, warm_up
 
 log = logging.getLogger(__name__)
 
@@ -49,25 +50,34 @@ class Service:
         self.engine = Engine(backbone, observers, metrics.engine_step, metrics.observer_step)
         self._rates: dict[tuple[str, str], SpeakingRate] = defaultdict(SpeakingRate)
         metrics.active_sessions.set_function(lambda: self.engine.sessions)
+        warm_up(self.info.languages)
         named = self.voices.named.get(self.voices.default or "")
         _warm_up(backbone, named.style if named else Style(""))
 
     def open(
-        self, voice: Voice, format: AudioFormat, paced: bool, wake: Callable[[], object]
+        self,
+        voice: Voice,
+        format: AudioFormat,
+        paced: bool,
+        wake: Callable[[], object],
+        lexicon: dict[str, str],
     ) -> Session:
         """`wake` is called, from another thread, whenever the session should be polled."""
         language = voice.style.language
         follower = self.heads.follower(voice.id, language)
         stream = self.engine.open(Open(voice.style, follower.number if follower else None), wake)
         rate = self._rates[voice.id, language]
-        setup = Setup(self.info, self.settings.session, language, follower, rate, format, paced)
+        plan = TNPlan(language, self.settings.lexicon | lexicon)
+        setup = Setup(self.info, self.settings.session, plan, follower, rate, format, paced)
         return Session(setup, stream, self.metrics)
 
     def speak(self, text: str, voice: Voice) -> tuple[Session, Iterator[Event]]:
         """Speak a whole text as fast as the caller takes its events, blocking meanwhile."""
         woken = threading.Event()
         voice = voice._replace(style=replace(voice.style, whole_text=True))
-        session = self.open(voice, AudioFormat("pcm_f32", self.info.sample_rate), False, woken.set)
+        session = self.open(
+            voice, AudioFormat("pcm_f32", self.info.sample_rate), False, woken.set, {}
+        )
         session.add_text(text, time.monotonic())
         session.script.close()
 

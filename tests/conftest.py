@@ -24,12 +24,7 @@ def no_installed_heads(tmp_path_factory):
 @pytest.fixture(scope="session")
 def checkpoint(tmp_path_factory):
     """Gives the folder of a tiny random checkpoint of each kind."""
-    from bench.checkpoints import write_checkpoint
-
-    def ends_now_and_then(name, tensor):
-        if name == "talker.codec_head.weight":
-            tensor[2150] *= 2.5
-        return tensor
+    from bench.checkpoints import ends_now_and_then, write_checkpoint
 
     @cache
     def of_kind(kind="custom_voice", ends=False):

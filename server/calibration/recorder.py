@@ -16,19 +16,21 @@ from server.session.guard import longest_plausible
 from server.session.script import Script
 from server.session.timeline import Timeline
 from server.voices import Voice
+from tnplan import TNPlan
 
 log = logging.getLogger(__name__)
 
 
 def segments_of(text: str, language: str, info: ModelInfo) -> Iterator[str]:
     """The spoken segments that a session would make of `text`."""
-    script = Script(language, info, SessionSettings(), Timeline())
+    script = Script(TNPlan(language), info, SessionSettings(), Timeline())
     script.add(text, now=0)
     script.close()
     while not script.is_finished:
         script.advance(now=0)
         while script.segments and script.segments[0].is_whole:
-            yield script.segments.popleft().text
+            if text := script.segments.popleft().text:
+                yield text
 
 
 def record(backbone: Backbone, voice: Voice, segments: Iterable[str]) -> Iterator[Utterance]:

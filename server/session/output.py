@@ -22,15 +22,15 @@ class Output:
         if format.sample_rate != model_rate:
             self._resampler = soxr.ResampleStream(model_rate, format.sample_rate, 1)
 
-    def write(self, audio: NDArray[np.float32], drain: bool) -> list[AudioChunk]:
+    def write(self, audio: NDArray[np.float32], drain: bool) -> AudioChunk | None:
         """A resampler keeps a few milliseconds back, until it is told to `drain`."""
         if self._resampler:
             audio = self._resampler.resample_chunk(audio, last=drain).clip(-1, 1)
             if drain:
                 self._resampler.clear()
         if not len(audio):
-            return []
+            return None
         is_float = self.format.encoding == "pcm_f32"
         samples = audio.astype("<f4") if is_float else np.rint(audio * 32767).astype("<i2")
         start, self.sent = self.sent, self.sent + len(samples)
-        return [AudioChunk(start, self.sent, samples.tobytes())]
+        return AudioChunk(start, self.sent, samples.tobytes())

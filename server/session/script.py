@@ -12,14 +12,14 @@ from observer.labels import Alphabet, Labels
 from server.backbones.base import ModelInfo
 from server.config import SessionSettings
 from server.errors import Refusal
-from server.session.segmenter import Boundary, Part, Segmenter, has_speech
+from server.session.segmenter import Part, Segmenter, has_speech
 from server.session.timeline import Timeline
 from tnplan import Piece, TNPlan
 
 _SLICE = 256
 """Characters planned at a time, so that one long message cannot hold up other sessions."""
 
-_SENTENCE_END = regex.compile(r"[.!?…。！？][^\p{L}\p{N}]*", regex.REVERSE)
+_SENTENCE_END = regex.compile(r"[.!?…。！？\n][^\p{L}\p{N}]*", regex.REVERSE)
 
 
 @dataclass
@@ -29,6 +29,8 @@ class Segment:
     labels: Labels
     is_whole: bool = False
     is_retry: bool = False
+    silence: int = 0
+    """For a `<break>`, which has no text: the samples of it that are still to come."""
 
     @property
     def text(self) -> str:
@@ -38,7 +40,7 @@ class Segment:
 class Script:
     def __init__(
         self,
-        language: str,
+        plan: TNPlan,
         info: ModelInfo,
         settings: SessionSettings,
         timeline: Timeline,
@@ -48,11 +50,12 @@ class Script:
         self.segments: deque[Segment] = deque()  # The first is being spoken.
         self.is_closed = False
         self._settings, self._timeline, self._alphabet = settings, timeline, alphabet
-        self._plan, self._segmenter = TNPlan(language), Segmenter(info.segments)
+        self._plan, self._segmenter = plan, Segmenter(info.segments)
+        self._sample_rate = info.sample_rate
         self._foreign = _foreign_letters(info.scripts) if info.scripts else None
         self._unplanned: deque[str | None] = deque()  # None is a flush.
         self._length = 0
-        self._tail = ""  # The last characters since a flush.
+        self._tail = ""  # The last characters since a flush or a finished sentence.
         self._last_text_at = 0.0
 
     @property
@@ -64,11 +67,11 @@ class Script:
         """When `advance` next has something to do, if no text comes and no segment ends."""
         if self._unplanned:
             return -math.inf if len(self.segments) < 2 else math.inf
-        if self._segmenter.boundary is Boundary.SENTENCE and not has_speech(self._plan.held):
-            return self._last_text_at + self._settings.sentence_idle_ms / 1000
-        if _SENTENCE_END.match(self._tail):  # As in "3." or "Dr.", which may yet go on.
+        if not _SENTENCE_END.match(self._tail):
+            return math.inf
+        if has_speech(self._plan.held):  # As in "3." or "Dr.", which may yet go on.
             return self._last_text_at + self._settings.doubtful_idle_ms / 1000
-        return math.inf
+        return self._last_text_at + self._settings.sentence_idle_ms / 1000
 
     def add(self, text: str, now: float) -> None:
         if self._length + len(text) > (limit := self._settings.max_text_length):
@@ -79,9 +82,9 @@ class Script:
         self._tail, self._last_text_at = (self._tail + text[-16:])[-16:], now
 
     def flush(self) -> None:
-        if self._tail:
+        if not self._unplanned or self._unplanned[-1] is not None:
             self._unplanned.append(None)
-            self._tail = ""
+        self._tail = ""
 
     def close(self) -> None:
         self.flush()
@@ -90,7 +93,7 @@ class Script:
     def advance(self, now: float) -> None:
         """Plan a little of the text, if it will soon be needed."""
         if not self._unplanned and now >= self.deadline:
-            self.flush()
+            self._finish_sentence()
         budget = _SLICE
         while budget > 0 and self._unplanned and len(self.segments) < 2:
             held, text = self._plan.held, self._unplanned.popleft()
@@ -100,6 +103,13 @@ class Script:
             else:
                 self._take(self._plan.feed(text), held + text)
                 budget -= len(text)
+
+    def _finish_sentence(self) -> None:
+        if _SENTENCE_END.match(self._plan.held):
+            self.flush()
+        else:  # What is held, such as a "$", begins the next sentence, and can go on waiting.
+            self._file(self._segmenter.close())
+            self._tail = ""
 
     def _take(self, pieces: list[Piece], source: str) -> None:
         """`source` is the client's text from the first of the pieces on."""
@@ -112,6 +122,11 @@ class Script:
             base = pieces[0].start
             self._timeline.add_piece(piece, source[piece.start - base : piece.end - base])
             parts += self._segmenter.add(piece.spoken)
+            if piece.pause_ms:
+                self._file(parts + self._segmenter.close())
+                samples = piece.pause_ms * self._sample_rate // 1000
+                self.segments.append(Segment(0, Labels(), is_whole=True, silence=samples))
+                parts = []
         self._file(parts)
 
     def _file(self, parts: list[Part]) -> None:

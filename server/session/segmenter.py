@@ -8,7 +8,7 @@ import regex
 from server.backbones.base import SegmentSizes
 
 _WORD = regex.compile(r"[\p{L}\p{N}]")
-_ATOM = regex.compile(r"\s|\S+")
+_ATOM = regex.compile(r"[\p{L}\p{N}](?:\S{0,70}[\p{L}\p{N}\p{M}])?|.", regex.DOTALL)
 _LONGEST_LEAD = 4
 _LONGEST_WORD = 24
 """A segment this near to its limit ends at the next space."""
@@ -69,6 +69,8 @@ class Segmenter:
             else:
                 self._lead = "" if atom.isspace() else (self._lead + atom)[-_LONGEST_LEAD:]
             self._offset += len(atom)
+            if atom == "\n" and self._size >= self._sizes.sentence:  # A pause, so it stays in.
+                parts += self.close()
         return parts
 
     def close(self) -> list[Part]:
@@ -81,10 +83,9 @@ class Segmenter:
         size, sizes = self._size, self._sizes
         if size + len(atom.encode()) > sizes.limit - _LONGEST_WORD * atom.isspace():
             return True
-        boundary = Boundary.SENTENCE if atom == "\n" else self.boundary
-        if atom.isspace() or (self._spaceless and (has_speech(atom) or opens(atom))):
+        if atom == " " or (self._spaceless and (has_speech(atom) or opens(atom))):
             needed = {Boundary.SENTENCE: sizes.sentence, Boundary.CLAUSE: sizes.clause}
-            return size >= needed.get(boundary, sizes.limit)
+            return size >= needed.get(self.boundary, sizes.limit)
         return False
 
     def _note(self, atom: str) -> None:

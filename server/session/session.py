@@ -4,6 +4,9 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from observer.ema import SpeakingRate
 from observer.labels import Labels
 from server.backbones.base import ModelInfo
@@ -19,6 +22,7 @@ from server.session.playhead import Playhead
 from server.session.script import Script, Segment
 from server.session.take import Take
 from server.session.timeline import Timeline
+from tnplan import TNPlan
 
 _GRANT_SECONDS = 0.16
 """How often a paced session moves its allowance along with the playhead."""
@@ -28,7 +32,7 @@ _GRANT_SECONDS = 0.16
 class Setup:
     info: ModelInfo
     settings: SessionSettings
-    language: str
+    plan: TNPlan
     follower: Follower | None
     rate: SpeakingRate
     format: AudioFormat
@@ -42,7 +46,7 @@ class Session:
     def __init__(self, setup: Setup, stream: Stream, metrics: Metrics) -> None:
         self.timeline = Timeline()
         alphabet = setup.follower.head.alphabet if setup.follower else "extended"
-        self.script = Script(setup.language, setup.info, setup.settings, self.timeline, alphabet)
+        self.script = Script(setup.plan, setup.info, setup.settings, self.timeline, alphabet)
         self.output = Output(setup.format, setup.info.sample_rate)
         self.has_ended = False
         self.first_audio_seconds: float | None = None
@@ -52,7 +56,7 @@ class Session:
         self._estimate = self._estimated(Reading(0, 0, 0) if setup.follower else None)
         self._take: Take | None = None
         self._takes = 0  # Finished ones; also the number of the one under way.
-        self._frames = 0  # In finished takes.
+        self._start = 0  # Of the take under way, in samples at the model's rate.
         self._allowed = 0
         self._first_text_at: float | None = None
         self._had_no_text = False  # Since the last audio.
@@ -109,9 +113,11 @@ class Session:
         self.script.advance(now)
         self._deadline = self.script.deadline
         if self.script.segments:
-            self._direct(now)
+            (self._keep_silence if self.script.segments[0].silence else self._direct)(now)
+            if self._setup.paced:
+                self._deadline = min(self._deadline, now + _GRANT_SECONDS)
         elif self.script.is_finished:
-            self._mark(self._frames, math.inf, max(self._takes - 1, 0), 1, is_final=True)
+            self._mark(0, math.inf, max(self._takes - 1, 0), 1, is_final=True)
             self._release()
             self.stop(Ended("completed"))
         else:
@@ -128,14 +134,28 @@ class Session:
         if news := self._take.news():
             send(news)
         period, played = setup.info.frame_seconds, self._playhead.position(now)
-        start = self._frames * period
+        start = self._start / setup.info.sample_rate
         edge = played if setup.paced else start + self._take.frames * period
         allowed = int((edge + setup.settings.max_lead_seconds - start) / period)
         if allowed != self._allowed:
             self._allowed = allowed
             send(Allow(allowed, plays_at=now + start - played))
-        if setup.paced:
-            self._deadline = min(self._deadline, now + _GRANT_SECONDS)
+
+    def _keep_silence(self, now: float) -> None:
+        """Deliver a frame's worth of a break, under the same bounds as speech."""
+        segment, info = self.script.segments[0], self._setup.info
+        lead = self._start / info.sample_rate - self._playhead.position(now)
+        if self._setup.paced and lead > self._setup.settings.max_lead_seconds:
+            return
+        samples = min(segment.silence, info.frame_samples)
+        segment.silence -= samples
+        self._start += samples
+        if not segment.silence:
+            self.script.segments.popleft()
+        self._send_audio(np.zeros(samples, np.float32), not self.script.segments, now)
+        self._mark(0, 0, self._takes, 0)
+        self._release()
+        self._deadline = now
 
     def _deliver(self, take: Take, progress: Progress, now: float) -> None:
         if self._follower and progress.reading is None:
@@ -144,13 +164,11 @@ class Session:
         audio, places = take.advance(progress)
         segment, pauses = take.segment, take.is_over and len(self.script.segments) == 1
         self._had_no_text |= progress.starved
-        for chunk in self.output.write(audio, drain=pauses):
-            self._events.append(chunk)
-            self._time_audio((chunk.end - chunk.start) / self.output.format.sample_rate, now)
+        self._send_audio(audio, pauses, now)
         for frames, offset, reading in places:
             self._estimate = self._estimated(reading)
             share = offset / len(segment.text)
-            self._mark(self._frames + frames, segment.start + offset, self._takes, share)
+            self._mark(frames, segment.start + offset, self._takes, share)
         if take.is_over:
             self._conclude(take)
         self._release()
@@ -161,11 +179,11 @@ class Session:
         if reason != "eos":
             self._metrics.guard_events.labels(reason).inc()
             self._stream.send(Allow(0, 0))
-        self._frames += take.frames
-        self._awaiting_audio.append(SegmentEnd(self._sample(self._frames), self._takes, reason))
+        self._start += take.frames * self._setup.info.frame_samples
+        self._awaiting_audio.append(SegmentEnd(self._sample(0), self._takes, reason))
         if dropped_from is None:
             end = segment.start + len(segment.text)
-            self._mark(self._frames, end, self._takes, 1, is_final=True)
+            self._mark(0, end, self._takes, 1, is_final=True)
         elif segment.is_retry:  # Going on would make the dropped words count as heard.
             self._release()
             raise Refusal("speech_incomplete", "the model twice stopped short of the same text")
@@ -191,17 +209,26 @@ class Session:
             if isinstance(event, Anchor):
                 self._metrics.anchors.labels(event.estimate.basis).inc()
 
-    def _time_audio(self, seconds: float, now: float) -> None:
+    def _send_audio(self, audio: NDArray[np.float32], is_last_for_now: bool, now: float) -> None:
+        if (chunk := self.output.write(audio, drain=is_last_for_now)) is None:
+            return
+        self._events.append(chunk)
         if self.first_audio_seconds is None and self._first_text_at is not None:
             self.first_audio_seconds = now - self._first_text_at
             self._metrics.first_audio.observe(self.first_audio_seconds)
+        seconds = (chunk.end - chunk.start) / self.output.format.sample_rate
         if self._playhead.send(seconds, now) and self._setup.paced and not self._had_no_text:
             self._metrics.underruns.inc()
         self._had_no_text = False
 
     def _sample(self, frames: int) -> int:
+        """The delivered sample at which the take under way has so many frames."""
         info = self._setup.info
-        return frames * info.frame_samples * self.output.format.sample_rate // info.sample_rate
+        return (
+            (self._start + frames * info.frame_samples)
+            * self.output.format.sample_rate
+            // info.sample_rate
+        )
 
     def _estimated(self, reading: Reading | None) -> Estimate:
         if reading is None or self._follower is None:

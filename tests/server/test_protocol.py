@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed
 
 from bench.client import FIREHOSE
 from tests.scripted import FRAME, said
-from tests.serving import eventually
+from tests.serving import eventually, serving
 
 START = {"type": "start"}
 
@@ -83,6 +83,26 @@ def test_text_without_words_ends_cleanly_in_silence(client, text):
     assert (client.samples, client.anchors[-1]["raw_codepoint_end"]) == (0, str(len(text)))
 
 
+@pytest.mark.parametrize("rate", [16_000, 24_000])
+def test_markup_is_silent_and_a_break_is_a_pause_of_its_length(client, rate):
+    text = ["**Step one:** <bre", 'ak time="250ms"/> enter <spell>K7', "Q</spell>."]
+    client.speak(text, audio={"sample_rate": rate})
+    before, after, frame = "Step one: ", "enter K, seven, Q.", rate * 80 // 1000
+    resumed = len(before) * frame + rate // 4
+    assert client.samples == resumed + len(after) * frame
+    assert abs(client.audio[resumed - rate // 4 : resumed - 200]).max() < 1e-3
+    assert client.interrupt(resumed)["heard"] == "**Step one:**"
+    assert client.interrupt(resumed + 5 * frame)["heard"].endswith("/> enter")
+    assert client.interrupt(resumed + 8 * frame)["partial"] == "<spell>K7Q</spell>"
+
+
+def test_a_sessions_lexicon_goes_before_the_servers(backbone):
+    lexicon = {"SQL": "sequel", "GUI": "gooey"}
+    with serving(lambda _: backbone, lexicon=lexicon) as server, server.call() as client:
+        client.speak(["SQ", "L GUI"], lexicon={"GUI": "screen"})
+    assert said(client.audio) == "sequel screen"
+
+
 def test_a_repeated_message_is_harmless(client):
     client.send("start", config=FIREHOSE)
     acks = []
@@ -109,6 +129,7 @@ LONG = {"type": "text", "text": "word " * 100}
         ([{"type": "start", "config": 3}], "invalid_request"),
         ([{"type": "start", "audio": {"sample_rate": 7}}], "invalid_request"),
         ([{"type": "start", "sampling": {"temperature": -1}}], "invalid_request"),
+        ([{"type": "start", "lexicon": {"": "x"}}], "invalid_request"),
         ([{"type": "start", "language": "klingon"}], "invalid_request"),
         ([{"type": "start", "task_type": "voice_design"}], "invalid_request"),
         ([{"type": "start", "ref_audio": "AAAA", "ref_text": "a"}], "invalid_request"),

@@ -1,5 +1,7 @@
 """Rotary self-attention over a preallocated cache."""
 
+import math
+import mmap
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -52,6 +54,14 @@ class Rotary:
         return torch.cat([cos, cos], dim=-1), torch.cat([-sin, sin], dim=-1)
 
 
+def _zeros(size: tuple[int, ...], like: Weights) -> Tensor:
+    """On a CPU, pages take memory only once they are written, and most of a cache never is."""
+    if like.device.type != "cpu":
+        return torch.zeros(size, device=like.device, dtype=like.storage)
+    pages = mmap.mmap(-1, math.prod(size) * like.storage.itemsize, access=mmap.ACCESS_COPY)
+    return torch.frombuffer(pages, dtype=like.storage).view(size)
+
+
 class Cache:
     """Per-slot keys and values in a ring. A position sees the last `window`, itself included."""
 
@@ -60,7 +70,7 @@ class Cache:
         self.window, self.capacity = window, window + chunk - 1
         self.rotary = Rotary(shape, like)
         size = (slots, self.capacity, 2 * shape.kv_heads, shape.head_size)
-        self.entries = torch.zeros(shape.layers, *size, device=like.device, dtype=like.storage)
+        self.entries = _zeros((shape.layers, *size), like)
         self.groups = shape.heads // shape.kv_heads
         self.lengths = torch.zeros(slots, device=like.device, dtype=torch.long)
 

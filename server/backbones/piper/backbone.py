@@ -25,7 +25,7 @@ _FIRST_CHUNKS = (2, 6)
 _LONGEST_CHUNK = 12
 """In frames. Longer chunks are cheaper, but a new session may have to wait for one."""
 
-_PAUSE_SECONDS = {".": 0.24, "!": 0.24, "?": 0.24, ",": 0.08, ";": 0.16, ":": 0.16}
+_PAUSE_SECONDS = dict.fromkeys(".!?\n", 0.24) | {",": 0.08, ";": 0.16, ":": 0.16}
 _PEAK = 0.6
 _TRIAL = "How loud is this voice? A sentence of ordinary length will tell."
 
@@ -102,7 +102,9 @@ class PiperBackbone:
 
     def _phonemize(self, text: str) -> str:
         # espeak takes [[…]] for phonemes.
-        sentences = self._espeak.phonemize(self._config.espeak_voice, text.replace("[", " "))
+        sentences = self._espeak.phonemize(
+            self._config.espeak_voice, " ".join(text.replace("[", " ").split())
+        )
         phonemes = " ".join("".join(sentence) for sentence in sentences)
         return "".join(filter(self._config.phoneme_id_map.__contains__, phonemes))
 
@@ -113,7 +115,7 @@ class PiperBackbone:
     def _speak(self, slot: int, phrase: _Phrase) -> Iterator[list[Step]]:
         phrase.plan = self._plan(phrase.text, self._random[slot])
         self._mimi_state.clear(slot)
-        pause = _PAUSE_SECONDS.get(phrase.text.rstrip(" \n\"'”’)")[-1:], 0)
+        pause = _PAUSE_SECONDS.get(phrase.text.rstrip(" \"'”’)")[-1:], 0)
         for frames in map(torch.from_numpy, self._render(phrase.plan, pause)):
             tokens = self._mimi(frames.flatten(), self._mimi_state, slot)
             yield [Step(slot, *frame) for frame in zip(tokens.tolist(), frames, strict=True)]

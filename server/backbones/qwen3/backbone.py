@@ -23,7 +23,7 @@ from server.backbones.qwen3.decoder import LONGEST_CHUNK
 from server.backbones.qwen3.model import Model
 from server.backbones.qwen3.primer import Primer
 from server.backbones.qwen3.prompt import Prompt, Tokenizer, build_prompt
-from server.backbones.qwen3.runner import CudaRecorder, GraphRunner, Recorder, Runner
+from server.backbones.qwen3.runner import CudaRecorder, GraphRunner, Recorder, Runner, unrecorded
 from server.backbones.qwen3.speech import Speech, settings_for
 from server.backbones.qwen3.talker import CONTEXT
 
@@ -68,13 +68,15 @@ class Qwen3Backbone:
     def capture(self, listener: Listener | None, record: Recorder | None = None) -> bool:
         if record is None and self.device.type != "cuda":
             return False
-        eager, expected = self._runner, self._rehearse()
+        # The eager steps are padded alike, or else rounding could tip a greedy choice.
+        self._runner = GraphRunner(self.model, listener, unrecorded)
+        expected = self._rehearse()
         try:
             self._runner = GraphRunner(self.model, listener, record or CudaRecorder(self.device))
             torch.testing.assert_close(self._rehearse(), expected, atol=0.02, rtol=0)
         except (RuntimeError, AssertionError) as error:
             log.warning("CUDA graphs failed their check, so steps run eagerly, slower: %s", error)
-            self._runner = eager
+            self._runner = Runner(self.model)
             return False
         log.info("CUDA graphs captured; they match eager execution")
         return True

@@ -78,6 +78,10 @@ def _bucket(needed: int, buckets: Sequence[int]) -> int:
     return next(bucket for bucket in buckets if bucket >= needed)
 
 
+def unrecorded(function: Function, example: Tensor) -> Function:
+    return lambda rows: function(rows.to(example.device))
+
+
 class CudaRecorder:
     """Graphs share one memory pool, which is safe as each result is copied out at once."""
 

@@ -57,7 +57,9 @@ class Conversation:
         )
         format = AudioFormat(config.audio.encoding, config.audio.sample_rate)
         paced = not is_oneshot and config.output_policy.config.delivery == "guarded"
-        session = self._service.open(voice._replace(style=style), format, paced, self._wake)
+        session = self._service.open(
+            voice._replace(style=style), format, paced, self._wake, config.lexicon
+        )
         transcriber = replies.Transcriber(request.session_id, config, session, now)
         self._turn = _Turn(session, transcriber)
         self.outbox.append(transcriber.start(input_mode=mode, task_type=self._service.info.task))

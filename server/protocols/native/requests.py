@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from server.config import Lexicon
 from server.errors import Refusal
 from server.voices import VoiceRequest
 
@@ -91,6 +92,7 @@ class Config(_Fields):
     group_policy: Annotated[Literal["none", "auto"], _named("none", "auto")] = "auto"
     audio: Audio = Audio()
     output_policy: OutputPolicy = OutputPolicy()
+    lexicon: Lexicon = {}
     sampling: Sampling = Sampling()
     timing: Timing | None = None
     timing_context: Timing = Timing()

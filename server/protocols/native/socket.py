@@ -48,6 +48,7 @@ class Carrier:
             await self._handle(b"" if text is None else text)
             await self._flush()
             self._woken.set()  # The deadline may have moved.
+            await asyncio.sleep(0)  # A flood of messages must not keep other sockets waiting.
 
     async def _speak(self) -> None:
         while not self._conversation.must_close:
