@@ -60,6 +60,11 @@ def before(match: Match) -> str:
     return match.string[max(match.start() - LOOKBEHIND, 0) : match.start()]
 
 
+def _compile(pattern: str) -> regex.Pattern[str]:
+    """Digits of other scripts stay as written. Some are too new for `int` to know."""
+    return regex.compile(pattern.replace(r"\d", "[0-9０-９]"), regex.V1)
+
+
 class Choice:
     """The rules that can start with some character, as one pattern."""
 
@@ -67,11 +72,11 @@ class Choice:
         self._rules = rules
         self._markers = [f"rule{i}" for i in range(len(rules))]  # An empty group ends each rule.
         choice = "|".join(f"(?:{rule.pattern})(?P<rule{i}>)" for i, rule in enumerate(rules))
-        self._piece = regex.compile(choice, regex.V1).match
+        self._piece = _compile(choice).match
         # This never matches, but it reports a partial match if the search for a piece ran into
         # the end of the text. That is exactly when later text could change the outcome, so no
         # rule has to say when to wait.
-        self.undecided = regex.compile(f"(?>{choice})(*FAIL)", regex.V1).match
+        self.undecided = _compile(f"(?>{choice})(*FAIL)").match
 
     def read(self, text: str, start: int) -> tuple[int, str, Kind]:
         """Return the end of the piece at `start`, its spoken form and its kind."""
@@ -85,7 +90,7 @@ class Scanner:
     """The last of `rules` must match any character, and read it as written."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
-        self._rules = [(regex.compile(rule.first, regex.V1).match, rule) for rule in rules]
+        self._rules = [(_compile(rule.first).match, rule) for rule in rules]
         self.choice_for = lru_cache(maxsize=8192)(self._choice_for)
 
     def _choice_for(self, character: str) -> Choice | None:

@@ -62,7 +62,7 @@ def test_segments_are_bounded_lose_nothing_and_ignore_chunking(text, seed):
 @given(texts)
 def test_the_cursor_never_retreats(text):
     timeline, _ = planned([text])
-    cursors = [timeline.cursor(half / 2) for half in range(4 * len(text))] + [
+    cursors = [timeline.cursor(half / 2) for half in range(4 * len(text) + 1)] + [
         timeline.cursor(math.inf)
     ]
     for column in zip(*cursors[:-1], strict=True):

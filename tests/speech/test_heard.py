@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from bench.client import FIREHOSE, fragments
 from bench.judges import RATE, exact_cuts, piece_times, transcribe, words_of
@@ -70,6 +71,13 @@ def test_a_seed_repeats_the_speech_however_the_text_is_cut(client):
     whole = client.audio
     client.speak(ENGLISH_REPLIES[8], sampling={"seed": 7})
     np.testing.assert_array_equal(client.audio, whole)
+
+
+@pytest.mark.parametrize("text", ["a." * 105, "a. " * 70, "a" + "★" * 70])
+def test_text_that_upsets_espeak_does_no_harm(client, text):
+    client.send("oneshot", text=text)
+    client.listen_through(1)
+    assert client.interrupt(0)["unheard"] == text and client.finish()["type"] == "done"
 
 
 def test_another_script_gets_an_error_and_no_noise(client):

@@ -85,6 +85,10 @@ def test_plain_text_and_a_bracket_that_opens_no_tag_do_not_stall(text):
     assert plan.held in ("", "3")
 
 
+def test_digits_of_other_scripts_stay_as_written():
+    assert "".join(piece.spoken for piece in pieces(["٣\U00010d44 3"], "en")) == "٣\U00010d44 three"
+
+
 def test_an_emoji_sequence_is_one_silent_piece():
     assert pieces("👩🏽‍🍳🇫🇷", "en") == [Piece(0, 4, ""), Piece(4, 6, "")]
 

@@ -12,10 +12,10 @@ import soxr
 import torch
 from piper import PiperConfig
 from piper.phoneme_ids import phonemes_to_ids
-from piper.phonemize_espeak import EspeakPhonemizer
 
 from server.backbones.base import NO_AUDIO, Listener, ModelInfo, SegmentSizes, Step, Style, Unit
 from server.backbones.piper import mimi
+from server.backbones.piper.phonemes import phonemize
 from server.backbones.piper.reference import word_times
 from server.backbones.piper.vits import Floats, Plan, Vits
 from server.backbones.piper.voices import find_voice, mimi_weights, scripts_of
@@ -58,7 +58,6 @@ class PiperBackbone:
             scripts=scripts_of(language),
             segments=SegmentSizes(sentence=0, clause=40, limit=220),
         )
-        self._espeak = EspeakPhonemizer()
         self._vits = Vits(path, self._config, torch.get_num_threads())
         self._mimi = mimi.Encoder(mimi_weights(device))
         self._mimi_state = self._mimi.new_state(slots, _LONGEST_CHUNK)
@@ -101,11 +100,7 @@ class PiperBackbone:
         return word_times(phrase.text, self._phonemize(phrase.text), seconds, self._phonemize)
 
     def _phonemize(self, text: str) -> str:
-        # espeak takes [[…]] for phonemes.
-        sentences = self._espeak.phonemize(
-            self._config.espeak_voice, " ".join(text.replace("[", " ").split())
-        )
-        phonemes = " ".join("".join(sentence) for sentence in sentences)
+        phonemes = phonemize(text, self._config.espeak_voice)
         return "".join(filter(self._config.phoneme_id_map.__contains__, phonemes))
 
     def _plan(self, text: str, random: np.random.Generator) -> Plan:
