@@ -16,8 +16,9 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from observer.batches import Integers, batches, padded
+from observer.codebook import standardized
 from observer.corpus import Utterance
-from observer.optimizing import Optimizer, standardized
+from observer.optimizing import Optimizer
 from observer.shapes import Gap, gap_of
 
 _WIDTH = 48

@@ -33,7 +33,7 @@ def belief_loss(model: BeliefHead, batch: Batch) -> Tensor:
 
     beliefs, odds = _forward(doubt, weights, valid)
     (live, filtered, _), (own_text, _, other_text) = beliefs.chunk(3), odds.log().chunk(3)
-    later = _backward(*(each.chunk(3)[1] for each in (doubt, weights, valid)), real)
+    later = _backward(doubt.chunk(3)[1], weights.chunk(3)[1], valid.chunk(3)[1], real)
     smoothed = F.normalize(filtered * later, p=1, dim=2, eps=1e-30)
 
     reference = batch.position.long()[..., None]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
 
 from observer.belief import BELIEF, BeliefHead
 from observer.lattice import find_median, shifted, unpack, update, update_backward, weigh
+
+_MOST_CHANGE = 3  # Labels.
 
 
 @torch.inference_mode()
@@ -34,10 +35,7 @@ def hindsight(
         backward.append(later)
         later = shifted(update_backward(later, *frame), -move, model.window) + 1e-20
     both = torch.cat(forward) * torch.cat(backward[::-1])
-    median = find_median(F.normalize(both, p=1, eps=1e-37))
-    return _never_retreating(median[:, 0] + wanted[:, 0]).clamp(0, count).tolist()
-
-
-def _never_retreating(positions: Tensor) -> Tensor:
-    """Words said twice were heard the first time."""
-    return positions.cummax(dim=0).values
+    found = find_median(F.normalize(both, p=1, eps=1e-37))[:, 0] + wanted[:, 0]
+    # The live position moves only on trust earned, so hindsight refines it and never overrules it.
+    near = found.clamp(centres[1:] - _MOST_CHANGE, centres[1:] + _MOST_CHANGE + 1).clamp(0, count)
+    return near.cummax(dim=0).values.tolist()  # Words said twice were heard the first time.

@@ -1,4 +1,4 @@
-"""What training a head and training the aligner have in common."""
+"""The optimizer that trains both heads and the aligner."""
 
 import math
 
@@ -23,7 +23,3 @@ class Optimizer:
         loss.backward()
         if nn.utils.clip_grad_norm_(self._parameters, 1.0, foreach=True).isfinite():
             self._adam.step()
-
-
-def standardized(vectors: Tensor) -> Tensor:
-    return (vectors - vectors.mean(dim=0)) / vectors.std()

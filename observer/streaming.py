@@ -51,7 +51,8 @@ class Observer(nn.Module):
 
     def step(self, slots: Tensor, tokens: Tensor) -> Tensor:
         """Take a token for each slot. Return [rows, 2]: the position μ, and the confidence."""
-        with torch.jit.optimized_execution(False):  # Its passes would stall on each new batch size.
+        # Its optimizer would stall on each new batch size.
+        with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
             return self._step(slots, tokens)
 
     def forward(self, slots: Tensor, tokens: Tensor) -> Tensor:

@@ -3,12 +3,10 @@
 import copy
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
 from tqdm import tqdm
 
 from observer.aligner import with_units
@@ -16,13 +14,14 @@ from observer.augmentation import Augmenter
 from observer.batches import Batch, Example, batches
 from observer.belief import BeliefHead
 from observer.belief_loss import belief_loss
+from observer.codebook import informed
 from observer.corpus import Utterance
 from observer.errors import CorpusError
 from observer.head import ALPHABETS, FORMAT_VERSION, About, Head, Matcher
 from observer.labels import Labels, languages_of
 from observer.local import LocalHead
 from observer.local_loss import local_loss
-from observer.optimizing import Optimizer, standardized
+from observer.optimizing import Optimizer
 from observer.validation import FEWEST_UTTERANCES, objection, validate
 
 _BATCH_FRAMES = 1000
@@ -86,7 +85,7 @@ def _fit(
     if matcher == "belief":
         vary = Augmenter(head.model.tokens, codebook, head.about.native_frame_us / 1000, seed).epoch
     rng, model = random.Random(seed), head.model.train().requires_grad_(True)
-    with _informed(model.trunk.emb[0], codebook, is_new):
+    with informed(model.trunk.emb[0], codebook, is_new):
         optimizer = Optimizer(model, _LEARNING_RATE / (1 if is_new else 10))
         for epoch in (progress := tqdm(range(epochs), "training", unit="epoch", disable=None)):
             varied = vary(examples)
@@ -133,28 +132,3 @@ def _new_model(about: About, tokens: int) -> LocalHead | BeliefHead:
             nn.init.constant_(output.get_parameter("bias")[:1], -6)
     nn.init.normal_(model.trunk.out.weight, std=0.2)
     return model
-
-
-class _WithCodebook(nn.Module):
-    def __init__(self, vectors: Tensor, embedding: Tensor, is_new: bool) -> None:
-        super().__init__()
-        rows, width = embedding.shape
-        self.vectors = nn.functional.pad(standardized(vectors), (0, 0, 0, rows - len(vectors)))
-        self.project = nn.Linear(vectors.shape[1], width, bias=False)
-        self.own_share = 0.03 if is_new else 1
-        if not is_new:
-            nn.init.zeros_(self.project.weight)
-
-    def forward(self, embedding: Tensor) -> Tensor:
-        return self.own_share * embedding + self.project(self.vectors)
-
-
-@contextmanager
-def _informed(embedding: nn.Module, codebook: Tensor | None, is_new: bool) -> Iterator[None]:
-    """Add a projection of each token's codebook vector to its embedding, and then fold it in."""
-    if codebook is not None:
-        informed = _WithCodebook(codebook, embedding.get_parameter("weight"), is_new)
-        parametrize.register_parametrization(embedding, "weight", informed)
-    yield
-    if codebook is not None:
-        parametrize.remove_parametrizations(embedding, "weight")

@@ -75,4 +75,4 @@ def _clues(piece: str) -> tuple[str | None, int]:
     is_foreign = word in NOT_ENGLISH or (
         piece.isalpha() and piece.islower() and not piece.isascii()
     )
-    return script and script.lastgroup, (word in ENGLISH) - is_foreign
+    return script.lastgroup if script else None, (word in ENGLISH) - is_foreign

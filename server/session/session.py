@@ -1,11 +1,10 @@
 """The core under every protocol: it takes messages and the time, and returns events."""
 
 import math
-from collections import deque
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from observer.ema import SpeakingRate
 from observer.labels import Labels
@@ -16,9 +15,9 @@ from server.engine.messages import Allow, Begin, Close, Progress, Reading
 from server.errors import Refusal
 from server.heads import Follower
 from server.metrics import Metrics
+from server.session.delivery import Delivery
 from server.session.events import EMA, NATIVE, Anchor, Ended, Estimate, Event, Heard, SegmentEnd
 from server.session.output import AudioFormat, Output
-from server.session.playhead import Playhead
 from server.session.script import Script, Segment
 from server.session.take import Take
 from server.session.timeline import Timeline
@@ -48,31 +47,27 @@ class Session:
         alphabet = setup.follower.head.alphabet if setup.follower else "extended"
         self.script = Script(setup.plan, setup.info, setup.settings, self.timeline, alphabet)
         self.output = Output(setup.format, setup.info.sample_rate)
+        self.delivery = Delivery(self.output, setup.paced, metrics)
         self.has_ended = False
-        self.first_audio_seconds: float | None = None
         self._deadline = math.inf
         self._setup, self._stream, self._metrics = setup, stream, metrics
-        self._follower, self._playhead = setup.follower, Playhead()
+        self._follower = setup.follower
         self._estimate = self._estimated(Reading(0, 0, 0) if setup.follower else None)
         self._take: Take | None = None
         self._takes = 0  # Finished ones; also the number of the one under way.
         self._start = 0  # Of the take under way, in samples at the model's rate.
         self._allowed = 0
-        self._first_text_at: float | None = None
-        self._had_no_text = False  # Since the last audio.
-        self._events: list[Event] = []
-        self._awaiting_audio: deque[Anchor | SegmentEnd] = deque()
 
     def add_text(self, text: str, now: float) -> None:
         self.script.add(text, now)
-        if self._first_text_at is None:
-            self._first_text_at = now
+        if self.delivery.first_text_at is None:
+            self.delivery.first_text_at = now
 
     def report_playback(self, sample: int, now: float) -> None:
-        self._playhead.report(sample / self.output.format.sample_rate, now)
+        self.delivery.playhead.report(sample / self.output.format.sample_rate, now)
 
     def estimate_playback(self, now: float) -> int:
-        return round(self._playhead.position(now) * self.output.format.sample_rate)
+        return round(self.delivery.playhead.position(now) * self.output.format.sample_rate)
 
     def heard(self, played: int) -> Heard:
         """What a listener has heard after `played` samples. It works after the end too."""
@@ -86,7 +81,7 @@ class Session:
             self.has_ended, self._deadline = True, math.inf
             self._stream.send(Close())
             self._metrics.sessions.labels(ending.outcome).inc()
-            self._events.append(ending)
+            self.delivery.events.append(ending)
 
     def patience(self, now: float) -> float | None:
         """Seconds until the next `poll` is due, if one is."""
@@ -98,7 +93,7 @@ class Session:
                 self._advance(now)
         except Refusal as refusal:
             self.stop(Ended("error", str(refusal), refusal.code))
-        events, self._events = self._events, []
+        events, self.delivery.events = self.delivery.events, []
         return events
 
     def _advance(self, now: float) -> None:
@@ -113,15 +108,17 @@ class Session:
         self.script.advance(now)
         self._deadline = self.script.deadline
         if self.script.segments:
-            (self._keep_silence if self.script.segments[0].silence else self._direct)(now)
+            if self.script.segments[0].silence:
+                self._keep_silence(now)
+            else:
+                self._direct(now)
             if self._setup.paced:
                 self._deadline = min(self._deadline, now + _GRANT_SECONDS)
         elif self.script.is_finished:
             self._mark(0, math.inf, max(self._takes - 1, 0), 1, is_final=True)
-            self._release()
             self.stop(Ended("completed"))
         else:
-            self._had_no_text = True
+            self.delivery.lacked_text = True
 
     def _direct(self, now: float) -> None:
         """Keep the engine supplied with the first segment's text, and with leave to speak it."""
@@ -133,7 +130,7 @@ class Session:
             send(Begin(self._takes))
         if news := self._take.news():
             send(news)
-        period, played = setup.info.frame_seconds, self._playhead.position(now)
+        period, played = setup.info.frame_seconds, self.delivery.playhead.position(now)
         start = self._start / setup.info.sample_rate
         edge = played if setup.paced else start + self._take.frames * period
         allowed = int((edge + setup.settings.max_lead_seconds - start) / period)
@@ -144,7 +141,7 @@ class Session:
     def _keep_silence(self, now: float) -> None:
         """Deliver a frame's worth of a break, under the same bounds as speech."""
         segment, info = self.script.segments[0], self._setup.info
-        lead = self._start / info.sample_rate - self._playhead.position(now)
+        lead = self._start / info.sample_rate - self.delivery.playhead.position(now)
         if self._setup.paced and lead > self._setup.settings.max_lead_seconds:
             return
         samples = min(segment.silence, info.frame_samples)
@@ -152,9 +149,8 @@ class Session:
         self._start += samples
         if not segment.silence:
             self.script.segments.popleft()
-        self._send_audio(np.zeros(samples, np.float32), not self.script.segments, now)
+        self.delivery.send_audio(np.zeros(samples, np.float32), not self.script.segments, now)
         self._mark(0, 0, self._takes, 0)
-        self._release()
         self._deadline = now
 
     def _deliver(self, take: Take, progress: Progress, now: float) -> None:
@@ -162,16 +158,16 @@ class Session:
             self._follower = None
             self._metrics.fallbacks.labels("observer_fault").inc()
         audio, places = take.advance(progress)
-        segment, pauses = take.segment, take.is_over and len(self.script.segments) == 1
-        self._had_no_text |= progress.starved
-        self._send_audio(audio, pauses, now)
+        segment, *later = islice(self.script.segments, 2)
+        pauses = take.is_over and not (later and later[0].is_whole)
+        self.delivery.lacked_text |= progress.starved
+        self.delivery.send_audio(audio, pauses, now)
         for frames, offset, reading in places:
             self._estimate = self._estimated(reading)
             share = offset / len(segment.text)
             self._mark(frames, segment.start + offset, self._takes, share)
         if take.is_over:
             self._conclude(take)
-        self._release()
 
     def _conclude(self, take: Take) -> None:
         segment, dropped_from = self.script.segments.popleft(), take.finish()
@@ -180,12 +176,11 @@ class Session:
             self._metrics.guard_events.labels(reason).inc()
             self._stream.send(Allow(0, 0))
         self._start += take.frames * self._setup.info.frame_samples
-        self._awaiting_audio.append(SegmentEnd(self._sample(0), self._takes, reason))
+        self.delivery.send_after_audio(SegmentEnd(self._sample(0), self._takes, reason))
         if dropped_from is None:
             end = segment.start + len(segment.text)
             self._mark(0, end, self._takes, 1, is_final=True)
         elif segment.is_retry:  # Going on would make the dropped words count as heard.
-            self._release()
             raise Refusal("speech_incomplete", "the model twice stopped short of the same text")
         else:
             rest = Labels(segment.text[dropped_from:], segment.labels.alphabet)
@@ -198,37 +193,14 @@ class Session:
     ) -> None:
         sample = self._sample(frames)
         cursor = self.timeline.cursor(self.timeline.mark(sample, position))
-        self._awaiting_audio.append(
-            Anchor(sample, cursor, self._estimate, segment, share, is_final)
-        )
-
-    def _release(self) -> None:
-        """An anchor follows its audio."""
-        while self._awaiting_audio and self._awaiting_audio[0].sample <= self.output.sent:
-            self._events.append(event := self._awaiting_audio.popleft())
-            if isinstance(event, Anchor):
-                self._metrics.anchors.labels(event.estimate.basis).inc()
-
-    def _send_audio(self, audio: NDArray[np.float32], is_last_for_now: bool, now: float) -> None:
-        if (chunk := self.output.write(audio, drain=is_last_for_now)) is None:
-            return
-        self._events.append(chunk)
-        if self.first_audio_seconds is None and self._first_text_at is not None:
-            self.first_audio_seconds = now - self._first_text_at
-            self._metrics.first_audio.observe(self.first_audio_seconds)
-        seconds = (chunk.end - chunk.start) / self.output.format.sample_rate
-        if self._playhead.send(seconds, now) and self._setup.paced and not self._had_no_text:
-            self._metrics.underruns.inc()
-        self._had_no_text = False
+        anchor = Anchor(sample, cursor, self._estimate, segment, share, is_final)
+        self.delivery.send_after_audio(anchor)
 
     def _sample(self, frames: int) -> int:
         """The delivered sample at which the take under way has so many frames."""
         info = self._setup.info
-        return (
-            (self._start + frames * info.frame_samples)
-            * self.output.format.sample_rate
-            // info.sample_rate
-        )
+        at_model_rate = self._start + frames * info.frame_samples
+        return at_model_rate * self.output.format.sample_rate // info.sample_rate
 
     def _estimated(self, reading: Reading | None) -> Estimate:
         if reading is None or self._follower is None:

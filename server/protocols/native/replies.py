@@ -126,8 +126,8 @@ class Transcriber:
             "audio_chunk_count": self._chunks,
             "server_total_latency_ms": (now - self._started) * 1000,
         }
-        if self._session.first_audio_seconds is not None:
-            meta["server_ttft_raw_ms"] = self._session.first_audio_seconds * 1000
+        if (first_audio := self._session.delivery.first_audio_seconds) is not None:
+            meta["server_ttft_raw_ms"] = first_audio * 1000
         if ending.outcome == "error":
             phase = (
                 "synthesis" if ending.code in ("engine_error", "speech_incomplete") else "request"
