@@ -19,12 +19,17 @@ from pathlib import Path
 import numpy as np
 from wetext import Normalizer
 
-from bench.texts import ENGLISH_REPLIES, ENGLISH_WITH_NUMBERS, MANDARIN_REPLIES
+from bench.texts import (
+    ENGLISH_REPLIES,
+    ENGLISH_WITH_NUMBERS,
+    MANDARIN_REPLIES,
+    MANDARIN_WITH_NUMBERS,
+)
 from tnplan import TNPlan
 
 PROSE = {
     "en": " ".join(ENGLISH_REPLIES + ENGLISH_WITH_NUMBERS[:2]),
-    "zh": "".join(MANDARIN_REPLIES),
+    "zh": "".join(MANDARIN_REPLIES + MANDARIN_WITH_NUMBERS),
 }
 
 

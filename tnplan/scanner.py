@@ -70,9 +70,10 @@ class Choice:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
-        self._markers = [f"rule{i}" for i in range(len(rules))]  # An empty group ends each rule.
         choice = "|".join(f"(?:{rule.pattern})(?P<rule{i}>)" for i, rule in enumerate(rules))
-        self._piece = _compile(choice).match
+        compiled = _compile(choice)  # An empty group ends each rule, to tell which one matched.
+        self._piece = compiled.match
+        self._markers = [compiled.groupindex[f"rule{i}"] for i in range(len(rules))]
         # This never matches, but it reports a partial match if the search for a piece ran into
         # the end of the text. That is exactly when later text could change the outcome, so no
         # rule has to say when to wait.

@@ -1,11 +1,14 @@
 """The guarantees that hold for any text, however it is cut."""
 
+import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import resources
 from tests.tnplan.test_readings import CASES, pieces
 from tnplan import LONGEST_HOLD, Piece, TNPlan
 
@@ -83,6 +86,20 @@ def test_plain_text_and_a_bracket_that_opens_no_tag_do_not_stall(text):
     plan = TNPlan("en")
     plan.feed(text)
     assert plan.held in ("", "3")
+
+
+@given(joined(anything), languages)
+def test_nothing_is_held_once_plain_words_have_followed_it(text, language):
+    plan = TNPlan(language)
+    plan.feed(f"{text}\n{'z ' * 30}")
+    assert plan.held == ""
+
+
+def test_ordinary_prose_is_released_word_by_word():
+    plan, sentences = TNPlan("en"), Path(resources.__file__).parent / "sentences" / "en.txt"
+    for word in sorted(set(re.findall(r"\b[a-z]{4,}\b", sentences.read_text("utf-8")))):
+        plan.feed(f"{word} ")
+        assert plan.held == ""
 
 
 def test_digits_of_other_scripts_stay_as_written():

@@ -23,7 +23,8 @@ RULES = Rules()
 def _abbreviations(readings: dict[str, str], pattern: str, *cases: Callable[[str], str]) -> None:
     """`pattern` has {} where the abbreviation stands. It may be in `cases` as well as its own."""
     readings = {case(short): full for short, full in readings.items() for case in (*cases, str)}
-    pattern = pattern.replace("{}", f"(?P<short>{any_of(readings)})")
+    short = any_of(readings)  # Asked for first too, as looking behind costs more.
+    pattern = rf"(?={short}\b)" + pattern.replace("{}", f"(?P<short>{short})")
     RULES.of(first_of(readings), pattern)(lambda match: readings[match["short"]])
 
 
@@ -34,7 +35,7 @@ _abbreviations(words.SHORT_STREETS, _IN_ADDRESS + "{}" + _END, str.lower)
 _abbreviations(words.TRAILERS, "{}" + _END)
 _abbreviations(
     words.BEFORE_NUMBERS,
-    r"(?<!\b(?:said|says?|is|or)[ ](?=no)){}(?:\.|(?<=NO)(?=[ ]))(?=[ ]?\d)",
+    r"(?!(?<=\b(?:said|says|say|is|or)[ ])no){}(?:\.|(?<=NO)(?=[ ]))(?=[ ]?\d)",
     str.lower,
     str.upper,
 )
