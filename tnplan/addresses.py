@@ -10,7 +10,7 @@ _LAST = r"(?<=[A-Za-z\d/])"
 
 URL = rf"(?i:(?:https?|ftp)://|www\.){_HOST}{_PATH}{_LAST}"
 # The word before has been released by now, as any word is.
-MAIL_HOST = rf"(?<=[A-Za-z\d])@{_HOST}{_LAST}"
+MAIL_HOST = rf"(?<=[A-Za-z\d])@{_HOST}{_PATH}{_LAST}"
 SUFFIX = rf"(?<=[A-Za-z][A-Za-z\d]{{1,3}})\.(?=[a-z]{{2}}){_HOST}{_PATH}{_LAST}"
 FILE_PATH = rf"(?:file://|(?<=[\s\"'`(])[.~]{{0,2}})(?:/[A-Za-z\d_.\-]{{1,30}}){{2,10}}{_LAST}"
 ADDRESS, ADDRESS_START = f"{URL}|{MAIL_HOST}|{SUFFIX}|{FILE_PATH}", "[hHwWfF@./~]"

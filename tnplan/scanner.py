@@ -18,6 +18,8 @@ class Rule(NamedTuple):
     """One kind of piece: what it can start with, what it looks like, and how it is read.
 
     Every repetition in `pattern` has an upper bound, which bounds the text that can be held.
+    In a lookbehind, a repetition must not directly follow a literal of several characters: `regex`
+    then reports a partial match wherever the text ends, and the rule stalls. A test watches for it.
     """
 
     first: str

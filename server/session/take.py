@@ -15,6 +15,9 @@ from server.heads import Follower
 from server.session.guard import LOOP_SECONDS, Guard, word_at
 from server.session.script import Segment
 
+_EARS_LEAD = 0.03
+"""Seconds. A listener has a word this much before the word times that heads learn say so."""
+
 
 class Place(NamedTuple):
     """Where speech is in the segment's text at the end of its first `frames` frames."""
@@ -86,8 +89,10 @@ class Take:
         if not isinstance(model, BeliefHead) or not 0 < self._placed == len(self._positions):
             return []
         positions = hindsight(model, self._codes, self._tokens.tolist(), self._positions.tolist())
+        frames = np.arange(len(positions))
+        ahead = np.interp(frames + _EARS_LEAD / self._info.frame_seconds, frames, positions)
         start, labels = self.segment.start, self.segment.labels
-        return [start + labels.offset(position) for position in positions[: self._placed]]
+        return [start + labels.offset(position) for position in ahead[: self._placed].tolist()]
 
     def _follow(self, progress: Progress) -> list[Place]:
         step, reading = progress.step, progress.reading if self._is_readable else None

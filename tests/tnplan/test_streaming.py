@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import resources
+import tnplan
 from tests.tnplan.test_readings import CASES, pieces
 from tnplan import LONGEST_HOLD, Piece, TNPlan
 
@@ -93,6 +94,17 @@ def test_nothing_is_held_once_plain_words_have_followed_it(text, language):
     plan = TNPlan(language)
     plan.feed(f"{text}\n{'z ' * 30}")
     assert plan.held == ""
+
+
+@pytest.mark.parametrize(("language", "folder"), [("en", "english"), ("zh", "mandarin")])
+def test_no_word_that_the_rules_mention_makes_one_stall(language, folder):
+    files = (Path(tnplan.__file__).parent / folder).glob("*.py")
+    source = "".join(file.read_text("utf-8") for file in files)
+    for word in set(re.findall(r"[A-Za-z]+|[一-龥]{1,4}", source)):
+        for follower in " 1234", "-3", ". 5", "是5", " IV", " no. 3", " Dr. A":
+            plan = TNPlan(language)
+            plan.feed(f"{word}{follower}\n{'z ' * 10}")
+            assert plan.held == ""
 
 
 def test_ordinary_prose_is_released_word_by_word():

@@ -6,7 +6,15 @@ from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
 from tnplan.english.numbers import each_digit, number
 from tnplan.english.words import BEFORE_CODES, STATES
 from tnplan.markup import SPELLED
-from tnplan.numerals import DIGIT, DIGIT_GROUPS, IP_ADDRESS, UNFOLLOWED, UNIT, VERSION
+from tnplan.numerals import (
+    DIGIT,
+    DIGIT_GROUPS,
+    INSIDE_A_CODE,
+    IP_ADDRESS,
+    UNFOLLOWED,
+    UNIT,
+    VERSION,
+)
 from tnplan.scanner import Match, Rules, any_of
 from tnplan.tables.symbols import ADDRESS_MARKS, column
 
@@ -36,6 +44,7 @@ def _address(match: Match) -> str:
 
 
 @RULES.of(DIGIT, rf"(?<=,[ ]{any_of([*STATES, *STATES.values()])},?[ ])\d{{5}}(?:-\d{{4}})?(?!\d)")
+@RULES.of(DIGIT, INSIDE_A_CODE)
 @RULES.of(DIGIT, r"(?<=\b[A-Z]{1,5}-)\d{5,32}|(?<=\p{Latin})\d{3,32}+(?!\.\d)")
 @RULES.of(
     DIGIT,

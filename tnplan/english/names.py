@@ -29,7 +29,7 @@ def _abbreviations(readings: dict[str, str], pattern: str, *cases: Callable[[str
 
 
 _abbreviations(words.TITLES_OR_STREETS, rf"(?!{_AFTER_NAME}\p{{Lu}}){{}}\.?(?={_NAME})", str.lower)
-_abbreviations(words.TITLES, rf"{{}}(?:\.(?=[ ])|(?<=Mrs?|Ms|Prof)(?={_NAME}))")
+_abbreviations(words.TITLES, rf"{{}}(?:\.(?=[ ])|(?<=Mr|Mrs|Ms|Prof)(?={_NAME}))")
 _abbreviations(words.CONNECTIVES, rf"{{}}(?:\.(?![a-z])|{_ALONE})", str.capitalize)
 _abbreviations(words.SHORT_STREETS, _IN_ADDRESS + "{}" + _END, str.lower)
 _abbreviations(words.TRAILERS, "{}" + _END)
@@ -45,18 +45,19 @@ _abbreviations(
     str.lower,
     str.upper,
 )
-_abbreviations(words.SHORT_DAYS, rf"{{}}\.?(?=,?[ ](?:\d|{_CALENDAR}))")
+_abbreviations(words.SHORT_DAYS, rf"(?<![Tt]he[ ]){{}}\.?(?=,?[ ](?:\d|{_CALENDAR}))")
 _abbreviations(words.DIRECTIONS, r"(?<=\d[ ]){}\.?(?=[ ][\p{Lu}\d]\w{1,20}[ ][\p{Lu}s])")
 _abbreviations(
     words.STATES,  # Those that can be something else need their ZIP code.
-    r"(?<=\p{Lu}\p{Ll}{2,20},[ ]){}(?=,?[ ]\d{5}|(?<!OK|ID|MD|MS|MA|LA)[.,)])",
+    r"(?<=\p{Lu}\p{Ll}{2,20},[ ]){}(?=,?[ ]\d{5}|(?<!OK|ID|MD|MS|MA|LA)(?:[.,)\n]|\Z))",
 )
 
 
 @RULES.of(
     first_of(words.DAYS + words.MONTHS), rf"(?P<first>{_CALENDAR})[\-–](?P<last>{_CALENDAR})\b"
 )
-def _span_of_time(match: Match) -> str:
+@RULES.of("A", r"(?P<first>A)[\-–](?P<last>Z)\b")
+def _span(match: Match) -> str:
     in_full = words.SHORT_MONTHS | words.SHORT_DAYS
     return " to ".join(in_full.get(name, name) for name in match.group("first", "last"))
 

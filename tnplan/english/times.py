@@ -29,7 +29,6 @@ def _day(match: Match) -> str:
 
 
 @RULES.of(DIGIT, rf"(?<=\b(?i:on|due|until)[ ]){MONTH}/{DAY}{UNFOLLOWED}(?![ ]of\b)")
-@RULES.of(DIGIT, rf"{DAY}(?P<mark>[\-/.]){MONTH}(?P=mark){YEAR}{UNFOLLOWED}")
 @RULES.of(DIGIT, rf"{MONTH}/{DAY}/(?P<year>\d\d){UNFOLLOWED}")
 @RULES.of(DIGIT, rf"{MONTH}(?P<mark>[\-/.]){DAY}(?P=mark){YEAR}{UNFOLLOWED}")
 @RULES.of(DIGIT, ISO_DATE)
@@ -38,6 +37,16 @@ def _date(match: Match) -> str:
     if written := match["year"]:
         words += f", {year(int(written)) if len(written) == 4 else after_the_hour(int(written))}"
     return words
+
+
+@RULES.of(DIGIT, rf"{DAY}(?P<mark>[\-/.]){MONTH}(?P=mark){YEAR}{UNFOLLOWED}")
+def _date_day_first(match: Match) -> str:
+    return f"the {_day(match)} of {MONTHS[int(match['month']) - 1]}, {year(int(match['year']))}"
+
+
+@RULES.of(DIGIT, r"(?P<quarter>[1-4])Q(?P<year>(?:20)?\d\d)(?!\w)")
+def _quarter(match: Match) -> str:
+    return f"the {ordinal(int(match['quarter']))} quarter of {year(int(match['year']))}"
 
 
 @RULES.of(

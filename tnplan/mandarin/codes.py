@@ -4,7 +4,7 @@ import regex
 
 from tnplan.mandarin.numbers import as_a_code, each_digit, number
 from tnplan.mandarin.words import AFTER_CODES, BEFORE_CODES, MEASURE_WORDS
-from tnplan.numerals import DIGIT, DIGIT_GROUPS, IP_ADDRESS, UNFOLLOWED, VERSION
+from tnplan.numerals import DIGIT, DIGIT_GROUPS, INSIDE_A_CODE, IP_ADDRESS, UNFOLLOWED, VERSION
 from tnplan.scanner import Match, Rules, any_of
 
 _AFTER_CUE = rf"(?<={any_of(BEFORE_CODES)}[是为：:* ]{{0,5}}[A-Z]{{0,3}})"
@@ -24,6 +24,7 @@ def _ip_address(match: Match) -> str:
     return "点".join(map(each_digit, match[0].split(".")))
 
 
+@RULES.of(DIGIT, rf"{INSIDE_A_CODE}|\d{{3,4}}(?=[pP](?!\p{{Latin}}))")
 @RULES.of(DIGIT, rf"(?<=[A-Za-z]-?)\d{{3,32}}+(?!\.\d)|\d{{3,5}}(?={any_of(AFTER_CODES)})")
 @RULES.of(
     DIGIT,

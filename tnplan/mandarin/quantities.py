@@ -38,6 +38,10 @@ _PARTS = {"%": "百分之", "％": "百分之", "‰": "千分之"}
 RULES = Rules()
 
 
+def _without_final_zeros(amount: str) -> str:
+    return amount.rstrip("0").rstrip(".") or "0" if "." in amount else amount
+
+
 def _per(match: Match) -> str:
     if not match["per"]:
         return ""
@@ -52,9 +56,7 @@ def _per(match: Match) -> str:
     rf"(?:[ ]?(?P<scale>{any_of(SCALES)}))?(?:[ ]?[美欧日港]?元)?{PER}?",
 )
 def _money(match: Match) -> str:
-    exact = (
-        each.rstrip("0").rstrip(".") or "0" if "." in each else each for each in amounts(match)
-    )
+    exact = map(_without_final_zeros, amounts(match))
     name = (match["scale"] or "") + CURRENCIES[match["currency"]].major.mandarin
     return ("负" if match["sign"] else "") + "到".join(map(count, exact)) + name + _per(match)
 
@@ -104,6 +106,11 @@ def _measure(match: Match) -> str:
 
 
 RULES.fixed("[2２]", f"(?<!第[ ]?)[2２](?=[ ]?{any_of(MEASURE_WORDS)})(?![ ]?年级)", "两")
+
+
+@RULES.of(SIGNED, rf"(?P<amount>{SIGN}(?=\d){AMOUNT})(?<=\.\d0)(?=[ ]?[元块])")
+def _price(match: Match) -> str:
+    return count(_without_final_zeros(match["amount"]))
 
 
 @RULES.of(SIGNED, QUANTITY)

@@ -23,10 +23,11 @@ def _address(match: Match) -> str:
     return read_address(match[0], _MARKS, each_digit)
 
 
+RULES.fixed(r"\+", r"(?<=[\p{Han}：][ ]?)\+(?=\d)", "正")
 RULES.table(column(SYMBOLS, "zh"))
 RULES.table(column(GREEK, "zh"), r"{}(?![\p{Greek}\p{M}])")
 RULES.table({"<": "小于", ">": "大于"}, r"(?:(?<=[\w)][ ]){}(?=[ ])|{}(?=[ ]?\d))")
-RULES.fixed("-", r"(?<=(?:[\d)²³]|\b\p{Latin})[ ]?)-(?=[ \w.+*×/()\-]{1,16}=)", "减")
+RULES.fixed("-", r"(?<=(?:[\d)²³]|[\P{Latin}]\p{Latin})[ ]?)-(?=[ \w.+*×/()\-]{1,16}=)", "减")
 RULES.fixed("/", r"(?<=[\d)][ ])/(?=[ ][\d(])", "除以")
 RULES.fixed("/", r"(?<=\d[ ]?\p{Han}{1,3}[ ]?)/(?=[ ]?\p{Han})", "每")
 RULES.fixed("x", r"(?<=\d[ ]?)x(?=[ ]?\d)", "乘")

@@ -37,7 +37,7 @@ def _padded(match: Match) -> str:
 
 @RULES.of(
     DIGIT,
-    rf"(?<!{any_of(SCORE_WORDS)}[是为：: ]{{0,2}}){CLOCK}(?!:?\d)"
+    rf"(?<!{any_of(SCORE_WORDS)}[是为：: ]{{0,2}}|[比得]分\p{{Han}}{{1,4}}){CLOCK}(?!:?\d)"
     r"(?:[ ]?(?i:(?P<half>[ap])\.?m(?![a-z])\.?))?",
 )
 def _time(match: Match) -> str:

@@ -64,7 +64,7 @@ UNITS = _table("""
     ppm;                part per million|parts per million;     ppm
     °C, ℃, ºC;          degree Celsius|degrees Celsius;         摄氏度
     °F, ℉, ºF;          degree Fahrenheit|degrees Fahrenheit;   华氏度
-    °;                  degree;                                 度
+    °, º;               degree;                                 度
     Hz;                 hertz|hertz;                            赫兹
     kHz;                kilohertz|kilohertz;                    千赫兹
     MHz;                megahertz|megahertz;                    兆赫兹
@@ -75,10 +75,10 @@ UNITS = _table("""
     mA;                 milliamp;                               毫安
     mAh;                milliamp hour;                          毫安时
     Ω, Ω;               ohm;                                    欧姆
-    kΩ;                 kilohm;                                 千欧
-    MΩ;                 megohm;                                 兆欧
-    μF, µF;             microfarad;                             微法
-    nF;                 nanofarad;                              纳法
+    kΩ;                 kilohm;                                 千欧姆
+    MΩ;                 megohm;                                 兆欧姆
+    μF, µF;             microfarad;                             微法拉
+    nF;                 nanofarad;                              纳法拉
     W;                  watt;                                   瓦
     kW;                 kilowatt;                               千瓦
     MW;                 megawatt;                               兆瓦
