@@ -21,13 +21,18 @@ from bench.texts import ENGLISH_REPLIES
 def main(minutes=60):
     with tempfile.TemporaryDirectory() as folder:
         model = write_checkpoint(Path(folder) / "model", "tiny", change=ends_now_and_then)
+        codec = (
+            model / "speech_tokenizer" / "config.json"
+        )  # Fewer predictor passes: a shorter wait.
+        codec.write_text(codec.read_text().replace('"num_quantizers": 16', '"num_quantizers": 2'))
         torch.save(released_head(), head := Path(folder) / "head.pt")
         with (
             launched("--model", model, text_progress_native_head_path=head) as (address, server),
             call(address) as client,
         ):
             process = psutil.Process(server.pid)
-            client.send("oneshot", text=(" ".join(ENGLISH_REPLIES * 60))[:100_000])
+            text = " ".join(ENGLISH_REPLIES * 60).upper()[:100_000]  # A token for most letters.
+            client.send("oneshot", text=text, input_mode="token")
             for sixth in range(1, 7):
                 samples, spent = client.samples, sum(process.cpu_times()[:2])
                 client.listen_through(sixth * minutes * 10 * 24_000)

@@ -26,7 +26,8 @@ _NEAR = 3
 _STEP, _USUAL_STEP = (-4, 8), (-2, 4)
 
 _TRUST_GAIN, _FIT_GAIN = 0.4, 0.35
-_TO_STEP, _TO_LEAP = 0.5, 0.9
+_TO_STEP, _TO_LEAP = (0.5, 0.2), (0.9, 0.55)  # The trust and the fit that each takes.
+_MOST_TRUST_IN_A_PAUSE = 0.75  # All pauses sound alike: no leap goes from one to another.
 _TEXT_KERNEL = 5
 
 
@@ -37,6 +38,8 @@ class BeliefHead(nn.Module):
     window: Tensor
     middles: Tensor
     margins: Tensor
+    to_step: Tensor
+    to_leap: Tensor
     first_track: Tensor
 
     text_reach = 2 * (_TEXT_KERNEL // 2)
@@ -67,6 +70,8 @@ class BeliefHead(nn.Module):
             "window": window,
             "middles": (high + low) / 2,
             "margins": (high - low) / 2,
+            "to_step": torch.tensor(_TO_STEP),
+            "to_leap": torch.tensor(_TO_LEAP),
             "first_track": torch.cat([torch.tensor([0.0, 0, 0, 1, 1]), window == 0]),
         }
         for name, value in constants.items():
@@ -100,9 +105,11 @@ class BeliefHead(nn.Module):
         return live, late
 
     def keys(self, codes: Tensor) -> Tensor:
-        """Live keys, with each label's length in letters as their last channel."""
-        lengths = F.pad(torch.where(codes % FAR**2 == 0, _SYLLABLE, 1.0), (1, 0), value=1)
-        return torch.cat([self.read(codes)[0], lengths[..., None]], dim=2)
+        """Live keys. Two more channels hold the most trust that a label allows, and its length."""
+        shape = F.pad(codes % SHAPES, (1, 0), value=1)
+        most_trust = torch.where(shape // FAR**2 >= Gap.CLAUSE, _MOST_TRUST_IN_A_PAUSE, 1.0)
+        length = torch.where(shape % FAR**2 == 0, _SYLLABLE, 1.0)
+        return torch.cat([self.read(codes)[0], torch.stack([most_trust, length], dim=2)], dim=2)
 
     def look_back(self, h: Tensor) -> Tensor:
         """What `listen` gave -> hindsight's counterpart of `live(h)`."""
@@ -119,13 +126,13 @@ class BeliefHead(nn.Module):
         valid, first = (places == wanted).float(), wanted[:, :1]
         keys = F.embedding(places.add_(rows[:, None], alpha=keys.shape[1]), keys.flatten(0, 1))
         doubt, queries = unpack(self.live(self.norm(h)))
-        weights = weigh(queries @ keys[..., :-1].mT)
+        weights = weigh(queries @ keys[..., :-2].mT)
         belief, odds = update(tracks[:, BELIEF], doubt, weights, valid)
         fit = tracks[:, _FIT].lerp(odds.log().sigmoid(), _FIT_GAIN)
         found = (find_median(belief) + first).minimum(counts)
 
         # Any belief has a peak, even in noise, but only a true one lasts. So trust
-        # builds while the median moves steadily, and it takes more of it to leap than to step.
+        # builds while the median moves steadily, and leaps take more trust, and a better fit.
         ruler = keys[..., -1].cumsum(dim=1)
         marks = torch.cat([found, tracks[:, _POSITION_AND_MEDIAN]], dim=1).long().sub_(first)
         here, before = ruler.gather(1, marks.clamp_(0, WINDOW - 1)).split([1, 2], dim=1)
@@ -134,7 +141,9 @@ class BeliefHead(nn.Module):
         steps = here - torch.cat([before, before[:, 1:]], dim=1)
         is_step, is_steady, is_usual = steps.sub_(self.middles).abs_().le_(self.margins).split(1, 1)
         trust = tracks[:, _TRUST].lerp(near * is_steady, _TRUST_GAIN)
-        moves = trust.add(is_step, alpha=_TO_LEAP - _TO_STEP) > _TO_LEAP
+        trust = trust.minimum(keys[..., -2].gather(1, marks[:, :2]).amax(dim=1, keepdim=True))
+        needed = self.to_leap.lerp(self.to_step, is_step)
+        moves = (torch.cat([trust, fit], dim=1) > needed).all(dim=1, keepdim=True)
 
         # While lost, the position waits and the window goes on at half pace. That keeps in view
         # both speech that went on unrecognized and speech that resumes where it stopped.
