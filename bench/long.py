@@ -23,7 +23,7 @@ def main(minutes=60):
         model = write_checkpoint(Path(folder) / "model", "tiny", change=ends_now_and_then)
         codec = (
             model / "speech_tokenizer" / "config.json"
-        )  # Fewer predictor passes: a shorter wait.
+        )  # Fewer passes, for a shorter wait.
         codec.write_text(codec.read_text().replace('"num_quantizers": 16', '"num_quantizers": 2'))
         torch.save(released_head(), head := Path(folder) / "head.pt")
         with (
