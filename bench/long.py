@@ -21,9 +21,7 @@ from bench.texts import ENGLISH_REPLIES
 def main(minutes=60):
     with tempfile.TemporaryDirectory() as folder:
         model = write_checkpoint(Path(folder) / "model", "tiny", change=ends_now_and_then)
-        codec = (
-            model / "speech_tokenizer" / "config.json"
-        )  # Fewer passes, for a shorter wait.
+        codec = model / "speech_tokenizer" / "config.json"  # Fewer passes, for a shorter wait.
         codec.write_text(codec.read_text().replace('"num_quantizers": 16', '"num_quantizers": 2'))
         torch.save(released_head(), head := Path(folder) / "head.pt")
         with (
