@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from bench.client import fragments
+from bench.launch import launched
 from server.errors import SetupError
 from tests.qwen.driving import greedy_oracle
 from tests.serving import serving
@@ -81,6 +82,14 @@ def test_a_seed_repeats_its_speech_beside_another_session(server):
         assert abs(client.audio[:1920] - alone[:1920]).max() > 0.01
         neighbour.send("cancel")
         neighbour.finish()
+
+
+def test_serve_prints_the_command_that_gives_a_voice_its_own_head(checkpoint, released_head_file):
+    head = {"text_progress_native_head_path": released_head_file}
+    with launched("--model", checkpoint(), "--device", "cpu", **head) as (_, process):
+        log = "".join(process.log)
+    assert f"nativecursor calibrate --model {checkpoint()} --speaker serena --speaker" in log
+    assert "left=29 right=1 frames, params=2036991" in log
 
 
 def wav(seconds, rate=16_000):
