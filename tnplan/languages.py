@@ -28,11 +28,9 @@ def _scanner(language: str) -> Scanner:
 
 def warm_up(languages: Collection[str]) -> None:
     """Compile now the patterns that would otherwise be compiled when text first needs them."""
-    for language in ["mixed", "zh", "en", "other"] if len(languages) > 1 else languages:
+    for language in ["mixed", *languages] if len(languages) > 1 else languages:
         for character in string.printable + "€¥£—“好":
-            _scanner(language if language in ("mixed", "zh", "en") else "other").choice_for(
-                character
-            )
+            _scanner(language).choice_for(character)
 
 
 class Language:
@@ -41,18 +39,15 @@ class Language:
     def __init__(self, setting: str) -> None:
         self.can_change, self._detects = setting in ("auto", "zh"), setting == "auto"
         self._current = "mixed" if self._detects else setting
-        self.scanner = _scanner(self._current if setting in ("auto", "en", "zh") else "other")
+        self.scanner = _scanner(self._current)
         self._after_latin = False
         self._englishness = 0  # From -2 to 2, by the latest words that tell.
 
     def note(self, piece: str) -> None:
         """Take any piece but a space."""
         script, evidence = _clues(piece)
-        current, after_latin, self._after_latin = (
-            self._current,
-            self._after_latin,
-            script == "latin",
-        )
+        current, after_latin = self._current, self._after_latin
+        self._after_latin = script == "latin"
         if script == "latin":
             self._englishness = max(-2, min(self._englishness + evidence, 2))
             if self._detects and self._englishness < 0:

@@ -48,7 +48,7 @@ class Segmenter:
     """Decides as the text arrives, and the same way however it arrives."""
 
     def __init__(self, sizes: SegmentSizes) -> None:
-        self.boundary = Boundary.NONE  # The strongest since the open segment's last word.
+        self._boundary = Boundary.NONE  # The strongest since the open segment's last word.
         self._sizes = sizes
         self._offset = 0
         self._size = 0  # Of the open segment; 0 if there is none.
@@ -76,7 +76,7 @@ class Segmenter:
     def close(self) -> list[Part]:
         """End the open segment, if there is one."""
         parts = [Part(self._offset, "", last=True)] if self._size else []
-        self._size, self.boundary = 0, Boundary.NONE
+        self._size, self._boundary = 0, Boundary.NONE
         return parts
 
     def _ends_before(self, atom: str) -> bool:
@@ -85,12 +85,12 @@ class Segmenter:
             return True
         if atom == " " or (self._spaceless and (has_speech(atom) or opens(atom))):
             needed = {Boundary.SENTENCE: sizes.sentence, Boundary.CLAUSE: sizes.clause}
-            return size >= needed.get(self.boundary, sizes.limit)
+            return size >= needed.get(self._boundary, sizes.limit)
         return False
 
     def _note(self, atom: str) -> None:
         if has_speech(atom):
-            self.boundary, self._spaceless = Boundary.NONE, False
+            self._boundary, self._spaceless = Boundary.NONE, False
         elif atom in _MARKS:
-            self.boundary = max(self.boundary, _MARKS[atom])
+            self._boundary = max(self._boundary, _MARKS[atom])
             self._spaceless |= atom in _NEED_NO_SPACE

@@ -30,10 +30,8 @@ _MEL = {
 class Cloner:
     def __init__(self, folder: Path) -> None:
         config = Qwen3TTSConfig.from_pretrained(folder).speaker_encoder_config
-        self._speaker, read = (
-            Qwen3TTSSpeakerEncoder(config).eval(),
-            safetensors_file(folder / "model.safetensors"),
-        )
+        self._speaker = Qwen3TTSSpeakerEncoder(config).eval()
+        read = safetensors_file(folder / "model.safetensors")
         shapes = {name: tuple(each.shape) for name, each in self._speaker.state_dict().items()}
         self._speaker.load_state_dict(
             {name: read(f"speaker_encoder.{name}", shape) for name, shape in shapes.items()}
