@@ -53,7 +53,7 @@ def test_heard_is_exact_to_the_word(client):
 
 
 def test_a_sentence_is_spoken_without_an_end_and_the_session_goes_on(client):
-    client.send("start")
+    client.send("start", config={"sampling": {"seed": 0}})
     client.send("text", text="Checking the shelf.")
     client.expect("segment_end")
     client.send("text", text=" We have 2 [[left]]")
