@@ -4,7 +4,19 @@
 server:
   host: 127.0.0.1
   port: 8000
+  api_keys:                        # needed beyond loopback; better set as ENGINE_SERVER_API_KEYS=a,b
+  allow_anonymous: false           # true: listen beyond loopback with no keys
+  allowed_origins:                 # other sites' pages that may call, such as [https://app.example]
+  token_seconds: 60
   max_message_bytes: 6291456
+  max_connections: 2048
+  max_contexts: 16
+  max_idle_seconds: 900
+  max_unread_seconds: 300
+  resume_seconds: 30
+  resume_bytes: 16777216
+  drain_seconds: 25
+  stuck_seconds: 30
 
 model:
   name: auto                       # a Qwen3-TTS hub name or folder | piper:<voice> | auto
@@ -18,6 +30,8 @@ session:
   sentence_idle_ms: 80
   doubtful_idle_ms: 800
   max_text_length: 100000
+  max_reference_bytes: 4194304
+  max_idle_seconds: 600
 
 text_progress:
   estimator: native                # native | ema

@@ -22,7 +22,7 @@ from server.backbones.qwen3.backbone import Qwen3Backbone
 from server.backbones.qwen3.config import Config
 from server.backbones.qwen3.model import Model
 from server.engine.engine import Engine
-from server.engine.messages import Allow, Begin, Close, Open, Say
+from server.engine.messages import Allow, Begin, Close, Open, Progress, Say
 from server.engine.observers import Observers
 
 STYLE = Style("ryan", "en", Sampling(seed=0))
@@ -86,7 +86,7 @@ def play(engine, arrivals, frames):
             while player.stream.reports:
                 if isinstance(report := player.stream.reports.popleft(), Exception):
                     raise report
-                if count := len(report.step.audio) // 1920:
+                if isinstance(report, Progress) and (count := len(report.step.audio) // 1920):
                     if player.start is None:
                         player.start = now + 0.08  # A jitter buffer of one frame.
                         waits.append((now - player.asked) * 1000)

@@ -1,6 +1,5 @@
 """The `nativecursor` command."""
 
-import logging
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from importlib import import_module
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from observer.errors import CorpusError, HeadError
 from server.errors import Refusal, SetupError
+from server.logs import start_logging
 
 
 def _natural(text: str) -> int:
@@ -73,8 +73,7 @@ def _parser() -> ArgumentParser:
 
 def main() -> None:
     args = _parser().parse_args()
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("server").setLevel(logging.INFO)
+    start_logging()
     try:
         import_module(f"server.commands.{args.command}").run(args)  # Only now is torch imported.
     except (SetupError, Refusal, HeadError, CorpusError, OSError) as error:

@@ -5,8 +5,15 @@ from typing import Annotated, Any, Literal
 
 import yaml
 from platformdirs import user_data_path
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import YamlConfigSettingsSource as YamlSource
 
 from server.errors import SetupError
@@ -22,6 +29,15 @@ Lexicon = Annotated[
     BeforeValidator(lambda value: value or {}),
 ]
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+Origin = Annotated[str, Field(pattern=r"^(\*|[a-z][a-z0-9+.-]*://[^/\s]+)$")]
+
+
+def _split(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value or ()
+
+
+Listed = BeforeValidator(_split)
+"""A YAML list, or one string with commas."""
 
 
 def _folder_or_default(value: Any) -> Path:
@@ -40,7 +56,21 @@ class _Section(BaseModel):
 class ServerSettings(_Section):
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
+    api_keys: Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Listed, NoDecode] = Field(
+        default=(), repr=False
+    )
+    allow_anonymous: bool = False
+    allowed_origins: Annotated[tuple[Origin, ...], Listed, NoDecode] = ()
+    token_seconds: int = Field(default=60, gt=0)
     max_message_bytes: int = Field(default=6 << 20, gt=0)
+    max_connections: int = Field(default=2048, gt=0)
+    max_contexts: int = Field(default=16, gt=0)
+    max_idle_seconds: float = Field(default=900, gt=0)
+    max_unread_seconds: float = Field(default=300, gt=0)
+    resume_seconds: float = Field(default=30, gt=0)
+    resume_bytes: int = Field(default=16 << 20, gt=0)
+    drain_seconds: float = Field(default=25, ge=0)
+    stuck_seconds: float = Field(default=30, gt=0)
 
 
 class ModelSettings(_Section):
@@ -56,6 +86,8 @@ class SessionSettings(_Section):
     sentence_idle_ms: float = Field(default=80, ge=0)
     doubtful_idle_ms: float = Field(default=800, ge=0)
     max_text_length: int = Field(default=100_000, gt=0)
+    max_reference_bytes: int = Field(default=4 << 20, gt=0)
+    max_idle_seconds: float = Field(default=600, gt=0)
 
 
 class TextProgressSettings(_Section):

@@ -11,3 +11,7 @@ class Refusal(Exception):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+def shutting_down() -> Refusal:
+    return Refusal("shutting_down", "the server is shutting down")

@@ -3,6 +3,7 @@
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 _WAITS = (0.005, 0.01, 0.02, 0.04, 0.08, 0.12, 0.16, 0.2, 0.25, 0.35, 0.5, 1, 2, 5)
+_LEADS = (0, 0.08, 0.16, 0.32, 0.5, 1, 1.5, 2, 2.5, 3, 5)
 _STEPS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 1)
 
 
@@ -17,9 +18,20 @@ class Metrics:
         self.observer_step = self._histogram(
             "observer_step_seconds", "The observer's part, unless a CUDA graph holds it", _STEPS
         )
-        self.active_sessions = Gauge(
-            "nativecursor_active_sessions", "Sessions that hold a slot", registry=self.registry
+        self.playback_lead = self._histogram(
+            "playback_lead_seconds", "The audio that a player had left when more was sent", _LEADS
         )
+        self.active_sessions = self._gauge("active_sessions", "Sessions that hold a slot")
+        self.max_sessions = self._gauge("max_sessions", "Slots")
+        self.ready = self._gauge("ready", "1 if new sessions are taken")
+        self.connections = self._gauge("connections", "Open sockets and API requests")
+        self.tasks = self._gauge("tasks", "Tasks on the event loop")
+        self.refusals = self._counter(
+            "refusals",
+            "Callers turned away",
+            reason=["max_sessions", "max_connections", "unauthorized", "origin_not_allowed"],
+        )
+        self.resumes = self._counter("resumes", "Sessions taken up on a new socket")
         self.sessions = self._counter(
             "sessions", "Sessions ended", outcome=["completed", "cancelled", "error"]
         )
@@ -38,6 +50,9 @@ class Metrics:
 
     def _histogram(self, name: str, about: str, buckets: tuple[float, ...]) -> Histogram:
         return Histogram(f"nativecursor_{name}", about, buckets=buckets, registry=self.registry)
+
+    def _gauge(self, name: str, about: str) -> Gauge:
+        return Gauge(f"nativecursor_{name}", about, registry=self.registry)
 
     def _counter(self, name: str, about: str, **labels: list[str]) -> Counter:
         counter = Counter(f"nativecursor_{name}", about, list(labels), registry=self.registry)

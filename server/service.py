@@ -1,12 +1,14 @@
 """A loaded model with its engine: what every command and protocol opens sessions on."""
 
 import logging
+import math
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
+from typing import Literal
 
 import torch
 
@@ -17,6 +19,7 @@ from server.config import ModelSettings, Settings
 from server.engine.engine import Engine
 from server.engine.messages import Open
 from server.engine.observers import Observers
+from server.errors import Refusal, shutting_down
 from server.heads import Heads
 from server.metrics import Metrics
 from server.session.events import Event
@@ -37,6 +40,7 @@ class Service:
     def __init__(self, settings: Settings, backbone: Backbone, metrics: Metrics) -> None:
         self.settings, self.metrics = settings, metrics
         self.info, self.slots = backbone.info, backbone.slots
+        self.closes_at = math.inf  # Once it is draining: when speech is cut short.
         self.thread = threading.current_thread()
         default = settings.model.default_speaker
         self.voices = Voices(self.info, load_cloner(backbone), settings.voices, default)
@@ -50,9 +54,33 @@ class Service:
         self.engine = Engine(backbone, observers, metrics.engine_step, metrics.observer_step)
         self._rates: dict[tuple[str, str], SpeakingRate] = defaultdict(SpeakingRate)
         metrics.active_sessions.set_function(lambda: self.engine.sessions)
+        metrics.max_sessions.set(self.slots)
+        metrics.ready.set_function(lambda: self.status == "ok")
         warm_up(self.info.languages)
         named = self.voices.named.get(self.voices.default or "")
         _warm_up(backbone, named.style if named else Style(""))
+
+    @property
+    def status(self) -> Literal["ok", "draining", "engine_stuck", "engine_loop_dead"]:
+        if not self.thread.is_alive():
+            return "engine_loop_dead"
+        if time.monotonic() - self.engine.working_since > self.settings.server.stuck_seconds:
+            return "engine_stuck"
+        return "ok" if self.closes_at == math.inf else "draining"
+
+    def drain(self) -> None:
+        """Take no new session, and give those under way `server.drain_seconds` to finish."""
+        self.closes_at = min(self.closes_at, time.monotonic() + self.settings.server.drain_seconds)
+
+    def check_room(self) -> None:
+        if (status := self.status) == "draining":
+            raise shutting_down()
+        if status != "ok":
+            raise Refusal("not_ready", f"the server cannot speak ({status})")
+        if self.engine.sessions >= self.slots:
+            self.metrics.refusals.labels("max_sessions").inc()
+            message = f"busy: all {self.slots} sessions are in use (model.max_sessions)"
+            raise Refusal("max_sessions", message)
 
     def open(
         self,
@@ -63,13 +91,14 @@ class Service:
         lexicon: dict[str, str],
     ) -> Session:
         """`wake` is called, from another thread, whenever the session should be polled."""
+        self.check_room()
         language = voice.style.language
         follower = self.heads.follower(voice.id, language)
-        stream = self.engine.open(Open(voice.style, follower.number if follower else None), wake)
         rate = self._rates[voice.id, language]
         plan = TNPlan(language, self.settings.lexicon | lexicon)
         setup = Setup(self.info, self.settings.session, plan, follower, rate, format, paced)
-        return Session(setup, stream, self.metrics)
+        stream = self.engine.open(Open(voice.style, follower.number if follower else None), wake)
+        return Session(setup, stream, self.metrics, time.monotonic())
 
     def speak(self, text: str, voice: Voice) -> tuple[Session, Iterator[Event]]:
         """Speak a whole text as fast as the caller takes its events, blocking meanwhile."""
@@ -86,13 +115,13 @@ class Service:
                 woken.clear()
                 yield from session.poll(time.monotonic())
                 if not session.has_ended:
-                    woken.wait(session.patience(time.monotonic()))
+                    woken.wait(max(session.deadline - time.monotonic(), 0))
 
         return session, events()
 
     def close(self) -> None:
         self.engine.stop()
-        self.thread.join()
+        self.thread.join(0 if self.status == "engine_stuck" else self.settings.server.stuck_seconds)
 
 
 def start_service(

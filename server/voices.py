@@ -35,6 +35,8 @@ class VoiceRequest:
     ref_audio: bytes | None = None
     ref_text: str = ""
     """Without it, only the x-vector of `ref_audio` is used."""
+    is_strict: bool = False
+    """Whether what the model cannot do is refused, or only warned of."""
 
 
 class Voice(NamedTuple):
@@ -69,6 +71,8 @@ class Voices:
         info, speaker = self._info, request.speaker.lower()
         if request.task not in ("", "custom_voice", info.task):
             raise _invalid(f"this model does {info.task}, not {request.task}")
+        if request.is_strict and speaker and speaker not in self.named:
+            raise _invalid(f"unknown speaker {speaker!r}: choose from {', '.join(self.named)}")
         id, style, warnings = self.named.get(speaker) or self._fallback(speaker)
         style = replace(style, language=self._language(request.language))
         if request.ref_audio is not None:
@@ -80,15 +84,15 @@ class Voices:
             raise _invalid(f"instruct is longer than {MOST_INSTRUCT_BYTES} bytes")
         if request.instruct and info.follows_instructions:
             id, style = "qwen3:(instructed)", replace(style, instruct=request.instruct)
+        elif request.instruct and request.is_strict:
+            raise _invalid("this model does not follow instructions")
         elif request.instruct:
             warnings += ("this model does not follow instructions; instruct is ignored",)
         return Voice(id, style, warnings)
 
     def exactly(self, speaker: str, language: str) -> Voice:
         """For the command line, where an unknown speaker is a mistake."""
-        if speaker and speaker.lower() not in self.named:
-            raise SetupError(f"unknown speaker {speaker!r}: choose from {', '.join(self.named)}")
-        return self.resolve(VoiceRequest(speaker, language))
+        return self.resolve(VoiceRequest(speaker, language, is_strict=True))
 
     def _fallback(self, speaker: str) -> Voice:
         if self.default is None:
@@ -99,12 +103,11 @@ class Voices:
     def _declared(self, name: str, voice: NamedVoice) -> Voice:
         try:
             audio = voice.ref_audio.read_bytes() if voice.ref_audio else None
-            request = VoiceRequest(voice.speaker, "auto", "", voice.instruct, audio, voice.ref_text)
-            resolved = self.resolve(request)
+            resolved = self.resolve(
+                VoiceRequest(voice.speaker, "auto", "", voice.instruct, audio, voice.ref_text, True)
+            )
         except (OSError, Refusal) as error:
             raise SetupError(f"voices.{name}: {error}") from error
-        if resolved.warnings:
-            raise SetupError(f"voices.{name}: {resolved.warnings[0].partition(';')[0]}")
         if not (audio or voice.instruct):
             return resolved
         # A head calibrated for this name stops being its own once the name means another voice.

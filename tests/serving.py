@@ -10,10 +10,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from bench.client import call
 from server.backbones.loading import load_backbone
-from server.commands.serve import listen, web_server
 from server.config import Settings
 from server.metrics import Metrics
 from server.service import start_service
+from server.web import WebServer, listen
 
 
 @dataclass
@@ -40,12 +40,12 @@ class Server:
 
 
 @contextmanager
-def serving(load=load_backbone, wait=True, **sections):
-    settings, metrics = Settings(**{"server": {"port": 0}} | sections), Metrics()
+def serving(load=load_backbone, wait=True, server=None, **sections):
+    settings, metrics = Settings(server={"port": 0} | (server or {}), **sections), Metrics()
     listener, starting = listen(settings.server), start_service(settings, metrics, load)
     if wait:
         starting.result()
-    web = web_server(settings.server, starting, metrics)
+    web = WebServer(settings, starting, metrics)
     thread = threading.Thread(target=web.run, args=([listener],))
     thread.start()
     try:

@@ -9,6 +9,7 @@ SPELLED = r"<spell>(?P<spelled>[^<\n]{1,64})</spell>"
 _LINE_START = r"(?<=\n[ \t>]{0,16})"
 _QUOTE = r"""["']?"""
 _TIME = rf"time={_QUOTE}(?P<amount>\d{{1,6}}(?:\.\d{{1,3}})?)(?P<unit>ms|s){_QUOTE}"
+_VALUE = rf"{_QUOTE}[\w./]{{1,24}}{_QUOTE}"
 _STYLE_TAGS = "speak|b|i|u|em|strong|code|sub|sup"
 
 RULES = Rules()
@@ -22,6 +23,7 @@ def _break(match: Match) -> str:
 
 RULES.fixed("<", rf"</?(?:{_STYLE_TAGS})>|</spell>|</break>|(?!{SPELLED})<spell>", "")
 RULES.fixed("<", r"<br[ ]?/?>", "\n")
+RULES.fixed("<", rf"<(?:emotion[ ]value|speed[ ]ratio|volume[ ]ratio)={_VALUE}[ ]?/?>", "")
 
 # Blocks: fences, rules, headings, bullets, quotations and tables.
 RULES.fixed("[`~]", rf"{_LINE_START}(?:```|~~~)[\w+#\-]{{0,20}}(?=\r?\n)", "")

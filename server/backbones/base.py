@@ -110,6 +110,13 @@ class Step(NamedTuple):
     """What the captured listener made of the token."""
 
 
+class SlotFault(Exception):
+    """Raised from a fault in a step that touched one slot alone."""
+
+    def __init__(self, slot: int) -> None:
+        self.slot = slot
+
+
 Unit = tuple[int, int, float, float]
 """A word's span in the text, then its onset and end in seconds."""
 

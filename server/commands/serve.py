@@ -1,18 +1,14 @@
 import logging
 import shlex
-import socket
 from argparse import Namespace
 from concurrent.futures import Future
 
 import torch
-import uvicorn
 
-from server.app import create_app
 from server.commands.options import settings_from
-from server.config import ServerSettings
-from server.errors import SetupError
 from server.metrics import Metrics
 from server.service import Service, start_service
+from server.web import WebServer, listen
 
 log = logging.getLogger(__name__)
 
@@ -22,14 +18,16 @@ def run(args: Namespace) -> None:
     listener, metrics = listen(settings.server), Metrics()
     starting = start_service(settings, metrics)
     torch.set_num_threads(1)  # For hindsight and cloning, which must not crowd the engine.
-    server = web_server(settings.server, starting, metrics)
+    server = WebServer(settings, starting, metrics)
 
     def announce(starting: Future[Service]) -> None:
         if starting.exception():
             server.should_exit = True
         else:
             _suggest_calibration(starting.result(), args)
-            log.info("ready on ws://%s:%d/v1/ws", *listener.getsockname()[:2])
+            host, port = listener.getsockname()[:2]
+            address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+            log.info("ready on ws://%s/v1/ws, with a demo at http://%s/", address, address)
 
     starting.add_done_callback(announce)
     server.run([listener])
@@ -49,28 +47,3 @@ def _suggest_calibration(service: Service, args: Namespace) -> None:
         command += ["--config", str(args.config)] if args.config else []
         command += [word for name in lacking for word in ("--speaker", name)]
         log.info("%s: no head of its own. To make one: %s", ", ".join(lacking), shlex.join(command))
-
-
-def listen(settings: ServerSettings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        return socket.create_server((settings.host, settings.port), family=family)
-    except OSError as error:
-        problem = f"cannot listen on {settings.host}:{settings.port} ({error.strerror})"
-        raise SetupError(f"{problem}: choose another --host or --port") from error
-
-
-def web_server(
-    settings: ServerSettings, starting: Future[Service], metrics: Metrics
-) -> uvicorn.Server:
-    config = uvicorn.Config(
-        create_app(starting, metrics),
-        log_config=None,
-        log_level="warning",
-        lifespan="off",
-        ws_max_size=settings.max_message_bytes,
-        ws_ping_interval=30,
-        ws_per_message_deflate=False,  # Audio hardly compresses, and trying costs more than speech.
-        timeout_graceful_shutdown=3,
-    )
-    return uvicorn.Server(config)

@@ -13,7 +13,7 @@ from typing import Protocol
 import torch
 
 from observer.streaming import Observer
-from server.backbones.base import Backbone, Step
+from server.backbones.base import Backbone, SlotFault, Step
 from server.engine.messages import (
     Allow,
     Begin,
@@ -24,6 +24,7 @@ from server.engine.messages import (
     Reading,
     Report,
     Say,
+    Starved,
 )
 from server.engine.observers import Observers
 from server.errors import Refusal
@@ -31,7 +32,8 @@ from server.errors import Refusal
 log = logging.getLogger(__name__)
 
 _URGENT_SECONDS = 1.0
-"""A session with less audio than this in hand gets every frame as soon as it is made."""
+"""A session with less audio than this in hand gets every frame as soon as it is made, and goes
+before any whose speech has yet to start: a late start is better than a stutter."""
 
 
 class Histogram(Protocol):
@@ -49,7 +51,8 @@ class Stream:
 
     def report(self, report: Report) -> None:
         self.reports.append(report)
-        self.wake()
+        if not isinstance(report, Progress) or report.step.audio.numel() or report.step.end:
+            self.wake()
 
 
 @dataclass
@@ -59,7 +62,7 @@ class _Job:
     stream: Stream
     segment: int
     steps: int = 0
-    allowed: Allow = field(default_factory=lambda: Allow(0, 0))
+    allowed: Allow = field(default_factory=lambda: Allow(0, None))
     starved: bool = False
 
 
@@ -80,24 +83,21 @@ class Engine:
         self._free = deque(range(backbone.slots))
         self._jobs: dict[int, _Job] = {}
         self._followed: dict[int, Observer] = {}  # By slot.
+        self.working_since = math.inf  # When the turn of the loop that is under way began.
 
     @property
     def sessions(self) -> int:
         return self._backbone.slots - len(self._free)
 
     def open(self, request: Open, wake: Callable[[], object]) -> Stream:
-        """Take a slot, until `Close` is sent. The engine's thread calls `wake` after a report."""
+        """Take a free slot, until `Close` is sent. The engine's thread will call `wake`."""
 
         def send(command: Command) -> None:
             self._commands.put((stream, command))
             if isinstance(command, Close):  # The next owner's commands queue up behind this one.
                 self._free.appendleft(stream.slot)
 
-        try:
-            stream = Stream(self._free.popleft(), send, wake)
-        except IndexError:
-            message = f"all {self._backbone.slots} sessions are in use; try again shortly"
-            raise Refusal("max_sessions", message) from None
+        stream = Stream(self._free.popleft(), send, wake)
         send(request)
         return stream
 
@@ -114,7 +114,9 @@ class Engine:
 
     def _receive(self, wait: bool) -> bool:
         """Apply the commands that have come. Return False once told to stop."""
+        self.working_since = math.inf
         messages = [self._commands.get()] if wait else []
+        self.working_since = time.monotonic()
         messages += [self._commands.get() for _ in range(self._commands.qsize())]
         for message in messages:
             if message is None:
@@ -149,22 +151,27 @@ class Engine:
         batch = []
         for slot, job in self._jobs.items():
             if not self._backbone.is_ready(slot):
-                job.starved = True
+                if not job.starved:
+                    job.starved = True
+                    job.stream.report(Starved())
             elif job.steps < job.allowed.frames:
                 batch.append(job)
-        return sorted(batch, key=self._runs_dry_at)
+        return sorted(batch, key=self._seconds_in_hand)
 
-    def _runs_dry_at(self, job: _Job) -> float:
-        return job.allowed.plays_at + job.steps * self._backbone.info.frame_seconds
+    def _seconds_in_hand(self, job: _Job) -> float:
+        made = job.steps * self._backbone.info.frame_seconds
+        if job.allowed.plays_at is None:
+            return made or _URGENT_SECONDS
+        return job.allowed.plays_at + made - self.working_since
 
     def _step(self, batch: list[_Job]) -> None:
         started = time.monotonic()
-        urgent = sum(self._runs_dry_at(job) < started + _URGENT_SECONDS for job in batch)
+        urgent = sum(self._seconds_in_hand(job) <= _URGENT_SECONDS for job in batch)
         steps = self._backbone.step([job.stream.slot for job in batch], urgent)
         for step, heard in zip(steps, self._observe(steps), strict=True):
             job = self._jobs.pop(step.slot) if step.end else self._jobs[step.slot]
             job.steps += 1
-            job.stream.report(Progress(job.segment, step, self._reading(job, heard), job.starved))
+            job.stream.report(Progress(job.segment, step, self._reading(job, heard)))
             job.starved = False
         self._step_time.observe(time.monotonic() - started)
 
@@ -209,6 +216,8 @@ class Engine:
         try:
             yield
         except Exception as error:
+            if isinstance(error, SlotFault):
+                streams = [stream for stream in streams if stream.slot == error.slot]
             if not isinstance(error, Refusal):
                 log.exception("the engine failed for %d sessions", len(streams))
             for stream in streams:

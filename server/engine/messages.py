@@ -29,8 +29,9 @@ class Allow(NamedTuple):
     """Let the segment grow to `frames`. Nothing is made unasked, so no queue can swell."""
 
     frames: int
-    plays_at: float
-    """When the segment's first frame is played, on the monotonic clock."""
+    plays_at: float | None
+    """When the segment's first frame is played, on the monotonic clock. None while the listener
+    waits for speech to start."""
 
 
 class Close(NamedTuple):
@@ -53,8 +54,10 @@ class Progress(NamedTuple):
     step: Step
     reading: Reading | None
     """None if no head follows the session, or no longer."""
-    starved: bool
-    """Whether the step had to wait for text."""
 
 
-Report = Progress | Exception
+class Starved(NamedTuple):
+    """The segment cannot go on without more text."""
+
+
+Report = Progress | Starved | Exception

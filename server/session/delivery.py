@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from server.metrics import Metrics
-from server.session.events import Anchor, Event, SegmentEnd
+from server.session.events import Anchor, Event, Flushed, SegmentEnd
 from server.session.output import Output
 from server.session.playhead import Playhead
 
@@ -21,7 +21,7 @@ class Delivery:
         self.first_audio_seconds: float | None = None
         self.lacked_text = False  # Since the last audio. A gap is then the client's doing.
         self._output, self._paced, self._metrics = output, paced, metrics
-        self._waiting: deque[Anchor | SegmentEnd] = deque()
+        self._waiting: deque[Anchor | SegmentEnd | Flushed] = deque()
 
     def send_audio(self, audio: NDArray[np.float32], is_last_for_now: bool, now: float) -> None:
         if (chunk := self._output.write(audio, drain=is_last_for_now)) is None:
@@ -31,12 +31,16 @@ class Delivery:
             self.first_audio_seconds = now - self.first_text_at
             self._metrics.first_audio.observe(self.first_audio_seconds)
         seconds = (chunk.end - chunk.start) / self._output.format.sample_rate
-        if self.playhead.send(seconds, now) and self._paced and not self.lacked_text:
-            self._metrics.underruns.inc()
+        lead = self.playhead.runs_dry_at - now
+        if chunk.start and self._paced and not self.lacked_text:
+            self._metrics.playback_lead.observe(max(lead, 0))
+            if lead < 0:
+                self._metrics.underruns.inc()
+        self.playhead.send(seconds, now)
         self.lacked_text = False
         self._release()
 
-    def send_after_audio(self, event: Anchor | SegmentEnd) -> None:
+    def send_after_audio(self, event: Anchor | SegmentEnd | Flushed) -> None:
         self._waiting.append(event)
         self._release()
 

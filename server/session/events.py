@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from server.engine.messages import Reading
-from server.session.timeline import Cursor
+from server.session.timeline import Cursor, Planned
 
 NATIVE = "native_cursor_v1"
 EMA = "ema_frame_ratio_v1"
@@ -42,6 +42,13 @@ class SegmentEnd(NamedTuple):
     reason: str
 
 
+class Flushed(NamedTuple):
+    """All of the text before a flush has been spoken: `length` code points."""
+
+    sample: int
+    length: int
+
+
 class Ended(NamedTuple):
     """The last event. `detail` is the reason for a cancellation, or the message of an error."""
 
@@ -50,7 +57,7 @@ class Ended(NamedTuple):
     code: str = ""
 
 
-Event = AudioChunk | Anchor | SegmentEnd | Ended
+Event = Planned | AudioChunk | Anchor | SegmentEnd | Flushed | Ended
 
 
 class Heard(NamedTuple):

@@ -13,7 +13,7 @@ from server.backbones.base import ModelInfo
 from server.config import SessionSettings
 from server.errors import Refusal
 from server.session.segmenter import Part, Segmenter, has_speech
-from server.session.timeline import Timeline
+from server.session.timeline import Planned, Timeline
 from tnplan import Piece, TNPlan
 
 _SLICE = 256
@@ -31,6 +31,8 @@ class Segment:
     is_retry: bool = False
     silence: int = 0
     """For a `<break>`, which has no text: the samples of it that are still to come."""
+    flushed: int | None = None
+    """If a flush comes after it: the length of the client's text by then."""
 
     @property
     def text(self) -> str:
@@ -48,13 +50,16 @@ class Script:
     ) -> None:
         self.fragments: list[str] = []
         self.segments: deque[Segment] = deque()  # The first is being spoken.
+        self.planned: list[Planned] = []  # For the session to take, as is `flushed`.
+        self.flushed: int | None = None  # The length at a flush that has been spoken through.
+        self.length = 0
         self.is_closed = False
         self._settings, self._timeline, self._alphabet = settings, timeline, alphabet
         self._plan, self._segmenter = plan, Segmenter(info.segments)
         self._sample_rate = info.sample_rate
         self._foreign = _foreign_letters(info.scripts) if info.scripts else None
         self._unplanned: deque[str | None] = deque()  # None is a flush.
-        self._length = 0
+        self._planned_length = 0
         self._tail = ""  # The last characters since a flush or a finished sentence.
         self._last_text_at = 0.0
 
@@ -74,11 +79,12 @@ class Script:
         return self._last_text_at + self._settings.sentence_idle_ms / 1000
 
     def add(self, text: str, now: float) -> None:
-        if self._length + len(text) > (limit := self._settings.max_text_length):
-            raise Refusal("text_too_long", f"a session takes at most {limit} characters")
+        if self.length + len(text) > (limit := self._settings.max_text_length):
+            message = f"a session takes at most {limit} characters (session.max_text_length)"
+            raise Refusal("text_too_long", message)
         self.fragments.append(text)
         self._unplanned += (text[start : start + _SLICE] for start in range(0, len(text), _SLICE))
-        self._length += len(text)
+        self.length += len(text)
         self._tail, self._last_text_at = (self._tail + text[-16:])[-16:], now
 
     def flush(self) -> None:
@@ -100,9 +106,16 @@ class Script:
             if text is None:
                 self._take(self._plan.finish(), held)
                 self._file(self._segmenter.close())
+                (self.segments[-1] if self.segments else self).flushed = self._planned_length
             else:
                 self._take(self._plan.feed(text), held + text)
+                self._planned_length += len(text)
                 budget -= len(text)
+
+    def pass_segment(self) -> None:
+        """The first segment has been spoken."""
+        if (flushed := self.segments.popleft().flushed) is not None:
+            self.flushed = flushed
 
     def _finish_sentence(self) -> None:
         if _SENTENCE_END.match(self._plan.held):
@@ -120,7 +133,8 @@ class Script:
                 message = f"this voice cannot speak the {script} text at offset {piece.start}"
                 raise Refusal("unsupported_text", message)
             base = pieces[0].start
-            self._timeline.add_piece(piece, source[piece.start - base : piece.end - base])
+            written = source[piece.start - base : piece.end - base]
+            self.planned.append(self._timeline.add_piece(piece, written))
             parts += self._segmenter.add(piece.spoken)
             if piece.pause_ms:
                 self._file(parts + self._segmenter.close())

@@ -1,7 +1,9 @@
 """The core under every protocol: it takes messages and the time, and returns events."""
 
+import logging
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -11,20 +13,32 @@ from observer.labels import Labels
 from server.backbones.base import ModelInfo
 from server.config import SessionSettings
 from server.engine.engine import Stream
-from server.engine.messages import Allow, Begin, Close, Progress, Reading
+from server.engine.messages import Allow, Begin, Close, Progress, Reading, Starved
 from server.errors import Refusal
 from server.heads import Follower
 from server.metrics import Metrics
 from server.session.delivery import Delivery
-from server.session.events import EMA, NATIVE, Anchor, Ended, Estimate, Event, Heard, SegmentEnd
+from server.session.events import (
+    EMA,
+    NATIVE,
+    Anchor,
+    Ended,
+    Estimate,
+    Event,
+    Flushed,
+    Heard,
+    SegmentEnd,
+)
 from server.session.output import AudioFormat, Output
-from server.session.script import Script, Segment
+from server.session.script import Script
 from server.session.take import Take
 from server.session.timeline import Timeline
 from tnplan import TNPlan
 
-_GRANT_SECONDS = 0.16
-"""How often a paced session moves its allowance along with the playhead."""
+log = logging.getLogger(__name__)
+
+_GRANT_SECONDS = 0.32
+"""The stride in which a session's allowance follows the playhead."""
 
 
 @dataclass(frozen=True)
@@ -40,26 +54,35 @@ class Setup:
 
 
 class Session:
-    """Call `poll` after any other call, when the stream wakes, and when `patience` is up."""
+    """Call `poll` after any other call, when the stream wakes, and at `deadline`."""
 
-    def __init__(self, setup: Setup, stream: Stream, metrics: Metrics) -> None:
+    def __init__(self, setup: Setup, stream: Stream, metrics: Metrics, now: float) -> None:
         self.timeline = Timeline()
         alphabet = setup.follower.head.alphabet if setup.follower else "extended"
         self.script = Script(setup.plan, setup.info, setup.settings, self.timeline, alphabet)
         self.output = Output(setup.format, setup.info.sample_rate)
         self.delivery = Delivery(self.output, setup.paced, metrics)
         self.has_ended = False
-        self._deadline = math.inf
+        self.deadline = self._last_text_at = now
         self._setup, self._stream, self._metrics = setup, stream, metrics
         self._follower = setup.follower
         self._estimate = self._estimated(Reading(0, 0, 0) if setup.follower else None)
         self._take: Take | None = None
         self._takes = 0  # Finished ones; also the number of the one under way.
         self._start = 0  # Of the take under way, in samples at the model's rate.
-        self._allowed = 0
+        self._allowed = Allow(0, None)
+
+    @property
+    def quiet_at(self) -> float:
+        """When text last came, or when playback ends if that is later."""
+        return max(self._last_text_at, self.delivery.playhead.runs_dry_at)
+
+    def wake_with(self, wake: Callable[[], object]) -> None:
+        self._stream.wake = wake
 
     def add_text(self, text: str, now: float) -> None:
         self.script.add(text, now)
+        self._last_text_at = now
         if self.delivery.first_text_at is None:
             self.delivery.first_text_at = now
 
@@ -75,24 +98,29 @@ class Session:
         raw, _, begun, *_ = self.timeline.cursor_at(min(played, self.output.sent))
         return Heard(text[:raw], text[raw:begun], text[begun:], self._estimate.basis)
 
-    def stop(self, ending: Ended) -> None:
+    def _stop(self, ending: Ended) -> None:
         """Finishing, cancelling and failing all release the slot here."""
         if not self.has_ended:
-            self.has_ended, self._deadline = True, math.inf
+            self.has_ended, self.deadline = True, math.inf
             self._stream.send(Close())
             self._metrics.sessions.labels(ending.outcome).inc()
             self.delivery.events.append(ending)
 
-    def patience(self, now: float) -> float | None:
-        """Seconds until the next `poll` is due, if one is."""
-        return None if self._deadline == math.inf else max(self._deadline - now, 0)
+    def cancel(self, reason: str) -> None:
+        self._stop(Ended("cancelled", reason))
+
+    def fail(self, refusal: Refusal) -> None:
+        self._stop(Ended("error", str(refusal), refusal.code))
 
     def poll(self, now: float) -> list[Event]:
         try:
             if not self.has_ended:
                 self._advance(now)
         except Refusal as refusal:
-            self.stop(Ended("error", str(refusal), refusal.code))
+            self.fail(refusal)
+        except Exception as error:
+            log.exception("a session failed")
+            self.fail(Refusal("engine_error", f"the session failed ({type(error).__name__})"))
         events, self.delivery.events = self.delivery.events, []
         return events
 
@@ -103,22 +131,37 @@ class Session:
                 raise report
             if isinstance(report, Exception):
                 raise Refusal("engine_error", f"synthesis failed ({type(report).__name__})")
-            if self._take and report.segment == self._takes:  # Or else it came after a cut.
+            if isinstance(report, Starved):
+                self.delivery.lacked_text = True
+            elif self._take and report.segment == self._takes:  # Or else it came after a cut.
                 self._deliver(self._take, report, now)
         self.script.advance(now)
-        self._deadline = self.script.deadline
+        self._relay_script()
+        limit = self._setup.settings.max_idle_seconds
+        if now >= self.quiet_at + limit:
+            message = f"no text or speech for {limit:g} seconds (session.max_idle_seconds)"
+            raise Refusal("idle_timeout", message)
+        self.deadline = min(self.script.deadline, self.quiet_at + limit)
         if self.script.segments:
             if self.script.segments[0].silence:
                 self._keep_silence(now)
             else:
                 self._direct(now)
             if self._setup.paced:
-                self._deadline = min(self._deadline, now + _GRANT_SECONDS)
+                self.deadline = min(self.deadline, now + _GRANT_SECONDS)
         elif self.script.is_finished:
             self._mark(0, math.inf, max(self._takes - 1, 0), 1, is_final=True)
-            self.stop(Ended("completed"))
+            self._stop(Ended("completed"))
         else:
             self.delivery.lacked_text = True
+
+    def _relay_script(self) -> None:
+        script = self.script
+        self.delivery.events += script.planned
+        script.planned.clear()
+        if script.flushed is not None:
+            self.delivery.send_after_audio(Flushed(self._sample(0), script.flushed))
+            script.flushed = None
 
     def _direct(self, now: float) -> None:
         """Keep the engine supplied with the first segment's text, and with leave to speak it."""
@@ -126,17 +169,20 @@ class Session:
         if self._take is None:
             self._take = Take(self.script.segments[0], setup.info, self._follower, setup.rate)
             self.timeline.revisable(self._take.in_hindsight)
-            self._allowed = 0
+            self._allowed = Allow(0, None)
             send(Begin(self._takes))
         if news := self._take.news():
             send(news)
         period, played = setup.info.frame_seconds, self.delivery.playhead.position(now)
         start = self._start / setup.info.sample_rate
         edge = played if setup.paced else start + self._take.frames * period
-        allowed = int((edge + setup.settings.max_lead_seconds - start) / period)
-        if allowed != self._allowed:
+        frames = int((edge + setup.settings.max_lead_seconds - start) / period)
+        is_playing = self.delivery.playhead.runs_dry_at > now
+        allowed = Allow(frames, now + start - played if is_playing else None)
+        is_within_stride = 0 <= frames - self._allowed.frames < round(_GRANT_SECONDS / period)
+        if not is_within_stride or is_playing == (self._allowed.plays_at is None):
             self._allowed = allowed
-            send(Allow(allowed, plays_at=now + start - played))
+            send(allowed)
 
     def _keep_silence(self, now: float) -> None:
         """Deliver a frame's worth of a break, under the same bounds as speech."""
@@ -148,10 +194,11 @@ class Session:
         segment.silence -= samples
         self._start += samples
         if not segment.silence:
-            self.script.segments.popleft()
+            self.script.pass_segment()
         self.delivery.send_audio(np.zeros(samples, np.float32), not self.script.segments, now)
         self._mark(0, 0, self._takes, 0)
-        self._deadline = now
+        self._relay_script()
+        self.deadline = now
 
     def _deliver(self, take: Take, progress: Progress, now: float) -> None:
         if self._follower and progress.reading is None:
@@ -160,7 +207,6 @@ class Session:
         audio, places = take.advance(progress)
         segment, *later = islice(self.script.segments, 2)
         pauses = take.is_over and not (later and later[0].is_whole)
-        self.delivery.lacked_text |= progress.starved
         self.delivery.send_audio(audio, pauses, now)
         for frames, offset, reading in places:
             self._estimate = self._estimated(reading)
@@ -170,22 +216,24 @@ class Session:
             self._conclude(take)
 
     def _conclude(self, take: Take) -> None:
-        segment, dropped_from = self.script.segments.popleft(), take.finish()
+        segment, dropped_from = take.segment, take.finish()
         reason = "early_stop" if take.end == "eos" and dropped_from is not None else str(take.end)
         if reason != "eos":
             self._metrics.guard_events.labels(reason).inc()
-            self._stream.send(Allow(0, 0))
+            self._stream.send(Allow(0, None))
         self._start += take.frames * self._setup.info.frame_samples
         self.delivery.send_after_audio(SegmentEnd(self._sample(0), self._takes, reason))
         if dropped_from is None:
             end = segment.start + len(segment.text)
             self._mark(0, end, self._takes, 1, is_final=True)
+            self.script.pass_segment()
+            self._relay_script()
         elif segment.is_retry:  # Going on would make the dropped words count as heard.
             raise Refusal("speech_incomplete", "the model twice stopped short of the same text")
         else:
             rest = Labels(segment.text[dropped_from:], segment.labels.alphabet)
-            retry = Segment(segment.start + dropped_from, rest, segment.is_whole, is_retry=True)
-            self.script.segments.appendleft(retry)
+            start = segment.start + dropped_from
+            self.script.segments[0] = replace(segment, start=start, labels=rest, is_retry=True)
         self._take, self._takes = None, self._takes + 1
 
     def _mark(
@@ -198,9 +246,7 @@ class Session:
 
     def _sample(self, frames: int) -> int:
         """The delivered sample at which the take under way has so many frames."""
-        info = self._setup.info
-        at_model_rate = self._start + frames * info.frame_samples
-        return at_model_rate * self.output.format.sample_rate // info.sample_rate
+        return self.output.delivered(self._start + frames * self._setup.info.frame_samples)
 
     def _estimated(self, reading: Reading | None) -> Estimate:
         if reading is None or self._follower is None:

@@ -46,6 +46,17 @@ class _Word:
     as_written: bool
 
 
+class Planned(NamedTuple):
+    """A piece of the client's text whose reading is fixed."""
+
+    start: int
+    written: str
+    spoken_start: int
+    spoken: str
+    letters: tuple[int, int] | None
+    """The positions at which its first and its last letter have begun, if it makes a sound."""
+
+
 class TimedWord(NamedTuple):
     start: int
     end: int
@@ -64,17 +75,19 @@ class Timeline:
         self._revisions: dict[int, Callable[[], Sequence[float]]] = {}  # By their first mark.
         self._revisable: list[int] = []
 
-    def add_piece(self, piece: Piece, written: str) -> None:
+    def add_piece(self, piece: Piece, written: str) -> Planned:
         offset, end = self._spoken_length, self._spoken_length + len(piece.spoken)
         self._length, self._spoken_length = piece.end, end
         if letters := _LETTERS.search(piece.spoken):
             first, last = offset + letters.start(), offset + letters.end()
             span, same = (piece.start, piece.end), piece.spoken.strip() == written
             self._words.append(_Word(*span, offset, first, last, piece.end, end, same))
-        elif self._words and not written.isspace() and not opens(written):
+            return Planned(piece.start, written, offset, piece.spoken, (first + 1, last))
+        if self._words and not written.isspace() and not opens(written):
             word = self._words[-1]
             if word.through == piece.start:
                 word.through, word.spoken_through = piece.end, end
+        return Planned(piece.start, written, offset, piece.spoken, None)
 
     def mark(self, sample: int, position: float) -> float:
         """Record where speech is at `sample`, but never behind an earlier mark. Return that."""
@@ -118,8 +131,15 @@ class Timeline:
             self._revise(first)
         for word in self._words:
             if word.last <= self._positions[-1]:
-                samples = map(self._sample_at, (word.first + 1, word.last))
+                samples = (int(self.sample_at(each)) for each in (word.first + 1, word.last))
                 yield TimedWord(word.start, word.end, word.through, *samples)
+
+    def sample_at(self, position: float) -> float:
+        """Where speech reached `position`, or infinity if it has yet to."""
+        after = bisect_left(self._positions, position)
+        if after == len(self._positions):
+            return math.inf
+        return math.ceil(_between(position, self._positions, self._samples, after))
 
     def _revise(self, first: int) -> None:
         if revision := self._revisions.pop(first, None):
@@ -134,10 +154,6 @@ class Timeline:
     def _last_begun(self, position: float) -> _Word | None:
         count = bisect_right(self._words, position - 1, key=lambda word: word.first)
         return self._words[count - 1] if count else None
-
-    def _sample_at(self, position: float) -> int:
-        after = bisect_left(self._positions, position)
-        return math.ceil(_between(position, self._positions, self._samples, after))
 
 
 def _between(x: float, xs: Sequence[float], ys: Sequence[float], after: int) -> float:

@@ -136,7 +136,7 @@ LONG = {"type": "text", "text": "word " * 100}
         ([{"type": "start", "ref_audio": "é", "ref_text": "a"}], "invalid_request"),
         ([START, {"type": "text", "text": 5}], "invalid_request"),
         ([START, '{"type": "text", "text": "\\ud83d"}'], "invalid_request"),
-        ([START, {"type": "resume", "token": "x"}], "invalid_request"),
+        ([START, {"type": "resume", "token": "x"}], "session_active"),
         ([{"type": "text", "text": "Hi"}], "session_not_started"),
         ([{"type": "interrupt", "played_through_sample": 0}], "session_not_started"),
         ([START, START], "session_active"),

@@ -10,9 +10,9 @@ from observer.ema import SpeakingRate
 from server.backbones.base import SegmentSizes, Step
 from server.config import SessionSettings
 from server.engine.engine import Stream
-from server.engine.messages import Allow, Close, Progress, Say
+from server.engine.messages import Allow, Close, Progress, Say, Starved
 from server.metrics import Metrics
-from server.session.events import Ended
+from server.session.events import Ended, Planned
 from server.session.output import AudioFormat
 from server.session.session import Session, Setup
 from tests.scripted import FRAME, ScriptedBackbone
@@ -27,7 +27,7 @@ class Rig:
             model, SessionSettings(), TNPlan("en"), None, SpeakingRate(), AudioFormat(), paced
         )
         self.session = Session(
-            setup, Stream(0, self.sent.append, print, self.reports), self.metrics
+            setup, Stream(0, self.sent.append, print, self.reports), self.metrics, 0
         )
 
     def write(self, text, now):
@@ -35,7 +35,8 @@ class Rig:
         return self.session.poll(now)
 
     def produce(self, frames, now, starved=False):
-        self.reports += [Progress(0, Step(0, 1, torch.zeros(FRAME)), None, starved)] * frames
+        self.reports += [Starved()] * starved
+        self.reports += [Progress(0, Step(0, 1, torch.zeros(FRAME)), None)] * frames
         self.session.poll(now)
 
     @property
@@ -59,11 +60,11 @@ class Rig:
 def test_a_sentence_is_finished_when_no_text_follows(text, wait, said):
     rig = Rig(paced=False)
     rig.write(text, now=10)
-    assert rig.session.patience(10) == pytest.approx(wait)
+    assert rig.session.deadline == pytest.approx(10 + wait)
     rig.session.poll(10 + wait * 0.9)
     assert "|" not in rig.said
     rig.session.poll(10 + wait * 1.1)
-    assert rig.said == said and rig.session.patience(11) is None
+    assert rig.said == said and rig.session.deadline == 10 + SessionSettings().max_idle_seconds
 
 
 def test_a_slow_decimal_is_still_one_number():
@@ -128,7 +129,7 @@ def test_long_text_is_planned_only_as_it_is_needed():
 
 def test_a_script_that_the_voice_cannot_speak_ends_the_session():
     rig = Rig(scripts=["Latin"])
-    assert rig.write("Naïve ø is fine ", now=0) == []
+    assert all(isinstance(event, Planned) for event in rig.write("Naïve ø is fine ", now=0))
     assert rig.write("你好", now=0) == [
         Ended("error", "this voice cannot speak the CJK text at offset 16", "unsupported_text")
     ]

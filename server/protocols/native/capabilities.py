@@ -5,17 +5,22 @@ from typing import Any, get_args
 
 from server import voices
 from server.protocols.native.replies import PROTOCOL
-from server.protocols.native.requests import Audio
 from server.service import Service
 from server.session.events import EMA, NATIVE
+from server.session.output import Encoding, SampleRate
 
 _TASKS = ("custom_voice", "voice_design", "voice_clone")
-_FEATURES = ["persistent_sessions_v1", "playback_progress_v1", "text_progress_anchor_v1"]
+_FEATURES = [
+    "persistent_sessions_v1",
+    "playback_progress_v1",
+    "stream_resume_v1",
+    "text_progress_anchor_v1",
+]
 
 
 def capabilities(service: Service) -> dict[str, Any]:
     info, has_head = service.info, bool(service.heads.loaded)
-    encodings, rates, _ = (get_args(field.annotation) for field in Audio.model_fields.values())
+    server, session = service.settings.server, service.settings.session
     return {
         "schema_version": "qwen.tts.capabilities.v1",
         "protocol_version": PROTOCOL,
@@ -36,12 +41,16 @@ def capabilities(service: Service) -> dict[str, Any]:
         "max_batch_size": service.slots,
         "audio_formats": [
             {"encoding": encoding, "sample_rate": rate, "channels": 1}
-            for encoding, rate in product(encodings, rates)
+            for encoding, rate in product(get_args(Encoding), get_args(SampleRate))
         ],
         "limits": {
             "max_sessions": service.slots,
-            "max_message_bytes": service.settings.server.max_message_bytes,
-            "max_text_length": service.settings.session.max_text_length,
+            "max_message_bytes": server.max_message_bytes,
+            "max_text_length": session.max_text_length,
+            "max_reference_bytes": session.max_reference_bytes,
+            "max_contexts": server.max_contexts,
+            "max_idle_seconds": session.max_idle_seconds,
+            "resume_seconds": server.resume_seconds,
         },
         "output_policy": {"delivery": ["guarded", "firehose"]},
         "reference": {

@@ -1,138 +1,129 @@
-"""One socket's state: requests in, frames out. It carries one session at a time."""
+"""One socket's state. It carries one session at a time."""
 
-from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+import asyncio
+import math
+from collections.abc import Collection
+from time import monotonic
 
-from server.backbones.base import Sampling
 from server.errors import Refusal
+from server.protocols.carrier import Conversation, Frame, Wake
 from server.protocols.native import replies, requests
 from server.protocols.native.capabilities import capabilities
-from server.protocols.native.sequence import PlaybackReports, TextSequence
+from server.protocols.native.resumption import Resumables
+from server.protocols.native.turn import Turn
+from server.protocols.parsing import Malformed, read_frame
 from server.service import Service
-from server.session.events import Ended
-from server.session.output import AudioFormat
 from server.session.session import Session
-from server.voices import Voice
 
 
-@dataclass
-class _Turn:
-    """A session. It outlives its `done`, as playback does, until the next `start`."""
+class NativeConversation(Conversation):
+    def __init__(self, resumables: Resumables, service: Service, wake: Wake) -> None:
+        super().__init__(service, wake)
+        self._resumables = resumables
+        self._turn: Turn | None = None
 
-    session: Session
-    transcriber: replies.Transcriber
-    texts: TextSequence = field(default_factory=TextSequence)
-    playback: PlaybackReports = field(default_factory=PlaybackReports)
+    @property
+    def sessions(self) -> Collection[Session]:
+        return [self._turn.session] if self._turn else []
 
-
-class Conversation:
-    def __init__(self, service: Service, wake: Callable[[], object]) -> None:
-        self.outbox: deque[replies.Frame] = deque()
-        self.must_close = False
-        self._service, self._wake = service, wake
-        self._turn: _Turn | None = None
-
-    def patience(self, now: float) -> float | None:
-        return self._turn.session.patience(now) if self._turn else None
-
-    def poll(self, now: float) -> None:
+    def poll(self, now: float) -> float:
         if self._turn is None:
-            return
-        transcriber = self._turn.transcriber
-        for event in self._turn.session.poll(now):
-            self.outbox += transcriber.write(event, now)
-            if isinstance(event, Ended) and event.outcome == "error":
-                self.must_close = not transcriber.keeps_socket
+            return math.inf
+        self.outbox += self._turn.poll(now)
+        self.must_close |= self._turn.must_close
+        return self._turn.session.deadline
 
-    def start(self, request: requests.Start, voice: Voice, now: float) -> None:
-        if self._turn and not self._turn.session.has_ended:
-            raise Refusal("session_active", "this socket's session has not ended")
-        config, is_oneshot = request.config, isinstance(request, requests.Oneshot)
-        mode = "full_text" if is_oneshot and config.input_mode == "auto" else config.input_mode
-        style = replace(
-            voice.style,
-            sampling=Sampling(**config.sampling.model_dump()),
-            whole_text=mode in ("full_text", "long_segment"),
-        )
-        format = AudioFormat(config.audio.encoding, config.audio.sample_rate)
-        paced = not is_oneshot and config.output_policy.config.delivery == "guarded"
-        session = self._service.open(
-            voice._replace(style=style), format, paced, self._wake, config.lexicon
-        )
-        transcriber = replies.Transcriber(request.session_id, config, session, now)
-        self._turn = _Turn(session, transcriber)
-        self.outbox.append(transcriber.start(input_mode=mode, task_type=self._service.info.task))
-        for warning in voice.warnings:
-            self.outbox.append(replies.event("warning", request.session_id, {}, message=warning))
-        if isinstance(request, requests.Oneshot):
-            self.receive(requests.Text(text=request.text), now)
-            self.receive(requests.End(), now)
-
-    def receive(self, request: requests.Request, now: float) -> None:
-        if isinstance(request, requests.GetCapabilities):
-            found = capabilities(self._service)
-            self._reply("capabilities", capabilities=found, websocket_connection_reusable=True)
-            return
-        if (turn := self._turn) is None:
-            raise Refusal("session_not_started", "send start first")
-        match request:
-            case requests.Text():
-                self._text(turn, request, now)
-            case requests.Flush():
-                turn.session.script.flush()
-            case requests.End():
-                self._end(turn, request)
-            case requests.Cancel():
-                turn.session.stop(Ended("cancelled", request.reason))
-            case requests.Interrupt():
-                self._interrupt(turn, request, now)
-            case requests.PlaybackProgress(played_through_sample=played):
-                if turn.playback.accept(
-                    played, request.buffered_through_sample, turn.session.output.sent
-                ):
-                    turn.session.report_playback(played, now)
-
-    def refuse(self, refusal: Refusal, session_id: str | None = None) -> None:
-        kind = refusal.kind if isinstance(refusal, requests.Malformed) else None
-        if kind is requests.PlaybackProgress or refusal.code == "invalid_playback_progress":
-            code = "invalid_playback_progress"
-            self._reply("playback_progress_error", code=code, message=str(refusal))
-            return
-        keeps_socket = kind is requests.Interrupt  # The client still needs its answer.
-        if self._turn and not self._turn.session.has_ended:
-            self._turn.transcriber.keeps_socket = keeps_socket
-            self._turn.session.stop(Ended("error", str(refusal), refusal.code))
-            return
-        if session_id is None:
-            session_id = self._turn.transcriber.session_id if self._turn else ""
-        self.outbox.append(replies.error(session_id, refusal.code, str(refusal), keeps_socket, {}))
-        self.must_close = not keeps_socket
+    async def receive(self, frame: Frame) -> None:
+        request = None
+        try:
+            match request := requests.parse(read_frame(frame, self._service.settings)):
+                case requests.GetCapabilities():
+                    found = capabilities(self._service)
+                    self._reply(
+                        "capabilities", capabilities=found, websocket_connection_reusable=True
+                    )
+                case requests.Start():
+                    await self._start(request)
+                case requests.Resume():
+                    self._resume(request)
+                case _:
+                    self._pass_on(request)
+        except Refusal as refusal:
+            self._refuse(refusal, request)
+        self.poll(monotonic())  # So that nothing of this session is left when the next one starts.
 
     def hang_up(self) -> None:
         if self._turn:
-            self._turn.session.stop(Ended("cancelled", "disconnected"))
+            self._resumables.park(self._turn)
 
-    def _text(self, turn: _Turn, request: requests.Text, now: float) -> None:
-        if turn.session.has_ended:
-            raise Refusal("session_terminal", "the session has ended; send start")
-        if is_new := turn.texts.add(request.text, request.seq_no):
-            turn.session.add_text(request.text, now)
-        if request.seq_no:
-            self._reply("text_ack", through_seq=len(turn.texts), duplicate=not is_new)
+    async def _start(self, request: requests.Start) -> None:
+        self._end_turn()
+        service, wanted = self._service, request.config.voice
+        if wanted.ref_audio:
+            if len(wanted.ref_audio) > (limit := service.settings.session.max_reference_bytes):
+                message = f"ref_audio is over {limit} bytes (session.max_reference_bytes)"
+                raise Refusal("invalid_request", message)
+            service.check_room()
+            voice = await asyncio.to_thread(service.voices.resolve, wanted)
+        else:
+            voice = service.voices.resolve(wanted)
+        if request.resume_token is not None:
+            self._resumables.check_new(request.resume_token)
+        self._take(Turn(request, voice, service, self._wake, monotonic()))
+        if isinstance(request, requests.Oneshot):
+            self._pass_on(requests.Text(text=request.text))
+            self._pass_on(requests.End())
 
-    def _end(self, turn: _Turn, request: requests.End) -> None:
-        is_first = turn.texts.complete(request.final_seq_no)
-        turn.session.script.close()
-        if turn.texts.is_numbered and not turn.session.has_ended:
-            self._reply("input_ack", final_seq_no=len(turn.texts), duplicate=not is_first)
+    def _resume(self, request: requests.Resume) -> None:
+        self._end_turn()
+        turn = self._resumables.find(request.token)
+        self.outbox += turn.replay(request, monotonic())
+        turn.session.wake_with(self._wake)
+        self._take(turn)
+        self._service.metrics.resumes.inc()
 
-    def _interrupt(self, turn: _Turn, request: requests.Interrupt, now: float) -> None:
-        session, given = turn.session, request.played_through_sample
-        played = session.estimate_playback(now) if given is None else int(given)
-        played = min(played, session.output.sent)
-        self.outbox.append(replies.heard(session.heard(played), played, estimated=given is None))
-        session.stop(Ended("cancelled", "interrupted"))
+    def _pass_on(self, request: requests.SessionRequest) -> None:
+        if (turn := self._turn) is None:
+            raise Refusal("session_not_started", "send start first")
+        if reply := turn.receive(request, monotonic()):
+            self.outbox.append(reply)
+        if isinstance(request, requests.TerminalAck) and turn.session.has_ended:
+            self._resumables.drop(turn)
+
+    def _take(self, turn: Turn) -> None:
+        def let_go() -> None:
+            if self._turn is turn:
+                self._turn, self.must_close = None, True
+                self._wake()
+
+        if turn.token:
+            self._resumables.hold(turn, let_go)
+        self._turn = turn
+
+    def _end_turn(self) -> None:
+        if self._turn:
+            if not self._turn.session.has_ended:
+                raise Refusal("session_active", "this socket's session has not ended")
+            self._resumables.drop(self._turn)
+            self._turn = None
+
+    def _refuse(self, refusal: Refusal, request: requests.Request | None) -> None:
+        kind = refusal.kind if isinstance(refusal, Malformed) else None
+        turn, keeps_socket = self._turn, kind is requests.Interrupt  # It still needs its answer.
+        if kind is requests.PlaybackProgress or refusal.code == "invalid_playback_progress":
+            code = "invalid_playback_progress"
+            self._reply("playback_progress_error", code=code, message=str(refusal))
+        elif turn and not turn.session.has_ended:
+            turn.transcriber.keeps_socket = keeps_socket
+            turn.session.fail(refusal)
+        elif kind is requests.Resume or isinstance(request, requests.Resume):
+            self._reply("resume_error", code=refusal.code, message=str(refusal))
+            self.must_close = True
+        else:
+            id = request.session_id if isinstance(request, requests.Start) else turn and turn.id
+            error: Frame = replies.error(id or "", refusal.code, str(refusal), keeps_socket, {})
+            self.outbox += turn.numbered([error]) if turn else [error]
+            self.must_close = not keeps_socket
 
     def _reply(self, type: str, **fields: object) -> None:
         self.outbox.append(replies.message(type, **fields))

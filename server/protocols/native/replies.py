@@ -4,14 +4,13 @@ from typing import Any
 
 import orjson
 
+from server.protocols.carrier import Frame
 from server.protocols.native.requests import Config
-from server.session.events import Anchor, AudioChunk, Ended, Event, Heard, SegmentEnd
+from server.session.events import Anchor, AudioChunk, Ended, Event, Flushed, Heard, SegmentEnd
 from server.session.session import Session
-from server.session.timeline import Cursor
+from server.session.timeline import Cursor, Planned
 
 PROTOCOL = "tts-session-v2alpha1"
-
-Frame = str | bytes
 
 
 def message(type: str, **fields: Any) -> str:
@@ -59,7 +58,7 @@ class Transcriber:
         self.keeps_socket = False  # After an error.
         self._config, self._session, self._started = config, session, now
         self._rate, self._audio = config.audio.sample_rate, config.audio.model_dump()
-        self._chunks = self._anchors = 0
+        self._chunks = self._anchors = self._tokens = 0
         self._sample, self._cursor = 0, Cursor()  # Where the last anchor ended.
 
     def start(self, **meta: str) -> str:
@@ -67,6 +66,7 @@ class Transcriber:
         return event("start", self.session_id, meta, audio=self._audio)
 
     def write(self, happening: Event, now: float) -> list[Frame]:
+        """An event, or a header and its audio, or nothing."""
         match happening:
             case AudioChunk():
                 return [self._audio_header(happening), happening.data]
@@ -77,6 +77,21 @@ class Transcriber:
                 return [event("segment_end", self.session_id, meta, segment_id=segment)]
             case Ended():
                 return [self._terminal(happening, now)]
+            case Planned() if self._config.output_policy.emit_text_events:
+                return [self._text_token(happening)]
+            case Planned() | Flushed():
+                return []
+
+    def _text_token(self, piece: Planned) -> str:
+        meta = {
+            "token_idx": self._tokens,
+            "raw_codepoint_start": piece.start,
+            "raw_codepoint_end": piece.start + len(piece.written),
+            "normalized_codepoint_start": piece.spoken_start,
+            "normalized_codepoint_end": piece.spoken_start + len(piece.spoken),
+        }
+        self._tokens += 1
+        return event("text_token", self.session_id, meta, text=piece.spoken)
 
     def _range(self, start: int, end: int) -> dict[str, Any]:
         return {

@@ -3,25 +3,15 @@
 from base64 import b64decode
 from typing import Annotated, Any, Literal
 
-import orjson
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, model_validator
 
 from server.config import Lexicon
 from server.errors import Refusal
+from server.protocols.parsing import Count, Fields, Label, validate
+from server.session.output import Encoding, SampleRate
 from server.voices import VoiceRequest
 
 _INPUT_MODES = ("token", "clause", "long_segment", "full_text", "auto")
-_MOST_REFERENCE_BYTES = 4 << 20
-
-Count = Annotated[int, Field(ge=0, lt=1 << 53)]
-Label = Annotated[str, Field(max_length=256)]
 
 
 def _named(*names: str) -> BeforeValidator:
@@ -34,32 +24,22 @@ def _from_base64(value: object) -> bytes:
     return b64decode("".join(str(value).split()), validate=True)
 
 
-class _Fields(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_unset(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict):
-            return fields
-        return {name: value for name, value in fields.items() if value is not None}
-
-
-class Audio(_Fields):
-    encoding: Literal["pcm_f32", "pcm_s16le"] = "pcm_f32"
-    sample_rate: Literal[16_000, 24_000] = 24_000
+class Audio(Fields):
+    encoding: Encoding = "pcm_f32"
+    sample_rate: SampleRate = 24_000
     channels: Literal[1] = 1
 
 
-class Delivery(_Fields):
+class Delivery(Fields):
     delivery: Literal["guarded", "firehose"] = "guarded"
 
 
-class OutputPolicy(_Fields):
+class OutputPolicy(Fields):
     config: Delivery = Delivery()
+    emit_text_events: bool = False
 
 
-class Sampling(_Fields):
+class Sampling(Fields):
     temperature: float | None = Field(default=None, ge=0, le=10)
     top_k: Count | None = None
     top_p: float | None = Field(default=None, ge=1e-6, le=1)
@@ -67,7 +47,7 @@ class Sampling(_Fields):
     seed: int | None = Field(default=None, ge=0)
 
 
-class Timing(_Fields):
+class Timing(Fields):
     request_id: Label | Count | None = None
     turn_id: Label | Count | None = None
     client_request_ts_ms: int | float | None = None
@@ -76,14 +56,12 @@ class Timing(_Fields):
     extra: dict[Label, Label | bool | int | float] = Field(default={}, max_length=64)
 
 
-class Config(_Fields):
+class Config(Fields):
     task_type: Literal["", "custom_voice", "voice_design", "voice_clone", "base"] = ""
     language: Label = "auto"
     speaker: Label = ""
     instruct: str = ""
-    ref_audio: Annotated[bytes, BeforeValidator(_from_base64)] = Field(
-        default=b"", max_length=_MOST_REFERENCE_BYTES
-    )
+    ref_audio: Annotated[bytes, BeforeValidator(_from_base64)] = b""
     ref_text: str = ""
     x_vector_only: bool = False
     input_mode: Annotated[
@@ -115,13 +93,23 @@ class Config(_Fields):
         )
 
 
-class GetCapabilities(_Fields):
+class GetCapabilities(Fields):
     pass
 
 
-class Start(_Fields):
+class Resumability(Fields):
+    enabled: bool = False
+    token: Label = ""
+
+
+class Start(Fields):
     session_id: Label = ""
     config: Config
+    resume: Resumability = Resumability()
+
+    @property
+    def resume_token(self) -> str | None:
+        return self.resume.token if self.resume.enabled and type(self) is Start else None
 
     @model_validator(mode="before")
     @classmethod
@@ -134,33 +122,49 @@ class Oneshot(Start):
     text: str = ""
 
 
-class Text(_Fields):
+class Text(Fields):
     text: str = ""
     seq_no: Count = 0
 
 
-class Flush(_Fields):
+class Flush(Fields):
     pass
 
 
-class End(_Fields):
+class End(Fields):
     final_seq_no: Count | None = None
 
 
-class Cancel(_Fields):
+class Cancel(Fields):
     reason: Label = ""
 
 
-class Interrupt(_Fields):
+class Interrupt(Fields):
     played_through_sample: Annotated[float, Field(ge=0, strict=True)] | None = None
 
 
-class PlaybackProgress(_Fields):
+class PlaybackProgress(Fields):
     played_through_sample: Count
     buffered_through_sample: Count
 
 
-Request = GetCapabilities | Start | Text | Flush | End | Cancel | Interrupt | PlaybackProgress
+class Ack(Fields):
+    through_delivery_seq: Count = 0
+    audio_through_sample: Count = 0
+
+
+class TerminalAck(Ack):
+    pass
+
+
+class Resume(Fields):
+    token: Label = ""
+    last_delivery_seq: Count = 0
+    audio_through_sample: Count = 0
+
+
+SessionRequest = Text | Flush | End | Cancel | Interrupt | PlaybackProgress | Ack
+Request = GetCapabilities | Start | Resume | SessionRequest
 
 _TYPES: dict[str, type[Request]] = {
     "get_capabilities": GetCapabilities,
@@ -173,30 +177,13 @@ _TYPES: dict[str, type[Request]] = {
     "cancel": Cancel,
     "interrupt": Interrupt,
     "playback_progress": PlaybackProgress,
+    "ack": Ack,
+    "terminal_ack": TerminalAck,
+    "resume": Resume,
 }
 
 
-class Malformed(Refusal):
-    """A message of a known type with a bad field."""
-
-    def __init__(self, kind: type[Request], error: ValidationError) -> None:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
-        super().__init__("invalid_request", f"{place:.80}: {fault['msg']}")
-        self.kind = kind
-
-
-def parse(frame: str | bytes) -> Request:
-    if isinstance(frame, bytes):
-        raise Refusal("invalid_request", "send JSON in text frames, not binary frames")
-    try:
-        fields = orjson.loads(frame)
-    except orjson.JSONDecodeError as error:
-        raise Refusal("invalid_request", f"the message is not JSON: {error.msg}") from None
-    kind = _TYPES.get(str(fields.get("type")).lower()) if isinstance(fields, dict) else None
-    if kind is None:
-        raise Refusal("invalid_request", f"expected an object with a type of: {', '.join(_TYPES)}")
-    try:
-        return kind.model_validate(fields)
-    except ValidationError as error:
-        raise Malformed(kind, error) from None
+def parse(fields: dict[str, Any]) -> Request:
+    if (kind := _TYPES.get(str(fields.get("type")).lower())) is None:
+        raise Refusal("invalid_request", f"expected a type of: {', '.join(_TYPES)}")
+    return validate(kind, fields)

@@ -1,0 +1,1 @@
+"""Cartesia's protocol, which Pipecat and LiveKit speak through their stock plugins."""

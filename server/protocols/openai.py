@@ -1,0 +1,51 @@
+"""OpenAI's `POST /v1/audio/speech` and `GET /v1/models`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from server.protocols import containers
+from server.protocols.http import Order
+from server.protocols.parsing import Fields, Label, only, validate
+from server.service import Service
+from server.session.output import AudioFormat
+from server.voices import VoiceRequest
+
+_FILE_TYPES = {
+    "mp3": containers.MP3,
+    "opus": containers.OPUS,
+    "aac": containers.AAC,
+    "flac": containers.FLAC,
+    "wav": containers.WAV,
+}
+
+
+def _voice_id(voice: Any) -> Any:
+    return voice.get("id") if isinstance(voice, dict) else voice
+
+
+class _Request(Fields):
+    """`model` may be anything: a server has one."""
+
+    input: str
+    voice: Annotated[Label, BeforeValidator(_voice_id)] = "default"
+    instructions: str = ""
+    language: Label = "auto"
+    response_format: Literal["mp3", "opus", "aac", "flac", "wav", "pcm"] = "mp3"
+    speed: Annotated[float, only(1)] = 1
+    stream_format: Literal["audio"] = "audio"
+
+
+def order(fields: dict[str, Any], service: Service) -> Order:
+    request = validate(_Request, fields)
+    is_default = request.voice == "default" and request.voice not in service.voices.named
+    speaker = "" if is_default else request.voice
+    wanted = VoiceRequest(speaker, request.language, instruct=request.instructions, is_strict=True)
+    file_type = _FILE_TYPES.get(request.response_format)
+    format = AudioFormat("pcm_f32" if file_type else "pcm_s16le", 24_000)
+    return Order(request.input, service.voices.resolve(wanted), format, file_type)
+
+
+def models(service: Service) -> dict[str, Any]:
+    model = {"id": service.info.name, "object": "model", "created": 0, "owned_by": "nativecursor"}
+    return {"object": "list", "data": [model | {"voices": list(service.voices.named)}]}

@@ -1,0 +1,79 @@
+"""From a client's JSON to typed values, for every protocol."""
+
+from typing import Annotated, Any, TypeVar
+
+import orjson
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from server.config import Settings
+from server.errors import Refusal
+
+Count = Annotated[int, Field(ge=0, lt=1 << 53)]
+Label = Annotated[str, Field(max_length=256)]
+
+_MOST_VALUES = 10_000
+
+
+class Fields(BaseModel):
+    """Unknown keys are ignored: each of these protocols has clients that are newer than we are."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+Message = TypeVar("Message", bound=Fields)
+
+
+def only(*allowed: object) -> AfterValidator:
+    """For a setting that another server has and no model here does: it is refused, not ignored."""
+
+    def check(value: object) -> object:
+        if value not in allowed:
+            raise ValueError("this model cannot do that; leave it out")
+        return value
+
+    return AfterValidator(check)
+
+
+class Malformed(Refusal):
+    """A message of a known kind with a bad field."""
+
+    def __init__(self, kind: type[Fields], error: ValidationError) -> None:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        super().__init__("invalid_request", f"{place:.80}: {fault['msg']}")
+        self.kind = kind
+
+
+def read_object(json: str, settings: Settings) -> dict[str, Any]:
+    # Millions of tiny values would take 30 times their size, and hold up every other session.
+    most = _MOST_VALUES + settings.session.max_text_length
+    if len(json) > most and sum(map(json.count, ",[{")) > most:
+        message = f"over {most} commas and brackets (see session.max_text_length)"
+        raise Refusal("invalid_request", message)
+    try:
+        fields = orjson.loads(json)
+    except orjson.JSONDecodeError as error:
+        raise Refusal("invalid_request", f"the message is not JSON: {error.msg}") from None
+    if not isinstance(fields, dict):
+        raise Refusal("invalid_request", "the message is not a JSON object")
+    return fields
+
+
+def read_frame(frame: str | bytes, settings: Settings) -> dict[str, Any]:
+    if isinstance(frame, bytes):
+        raise Refusal("invalid_request", "send JSON in text frames, not binary frames")
+    return read_object(frame, settings)
+
+
+def validate(kind: type[Message], fields: dict[str, Any]) -> Message:
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise Malformed(kind, error) from None
