@@ -1,18 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: serve test
+.PHONY: serve test programs
 
 serve: .venv/installed
 	$(BIN)/nativecursor serve $(ARGS)
 
-test: .venv/installed
+test: .venv/test-installed .venv/frameworks/installed programs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest $(ARGS)
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml client/pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --editable . --editable client
+	touch $@
+
+.venv/test-installed: .venv/installed
 	$(BIN)/pip install --editable '.[test]'
 	touch $@
+
+# Pipecat and LiveKit hold back libraries that the server needs newer.
+.venv/frameworks/installed: examples/requirements.txt | .venv/installed
+	$(PYTHON) -m venv .venv/frameworks
+	.venv/frameworks/bin/pip install --requirement $<
+	touch $@
+
+programs:
+	@command -v chromium >/dev/null && command -v prometheus >/dev/null || { \
+		$(SUDO) apt-get update && \
+		$(SUDO) apt-get install --yes --no-install-recommends chromium prometheus; }

@@ -1,19 +1,34 @@
 """A `/v1/ws` client that checks the contract as it listens. The tests use it too."""
 
+import io
 import json
 import time
 from contextlib import contextmanager
 
-import numpy as np
+import soundfile
 from websockets.sync.client import connect
 
 RANGES = ("output_sample", "raw_codepoint", "normalized_codepoint")
 FIREHOSE = {"output_policy": {"config": {"delivery": "firehose"}}}
 
 
+_ENCODINGS = {
+    "pcm_f32": ("FLOAT", 4),
+    "pcm_s16le": ("PCM_16", 2),
+    "pcm_mulaw": ("ULAW", 1),
+    "pcm_alaw": ("ALAW", 1),
+}
+
+
+def decode(data, encoding):
+    raw = {"format": "RAW", "samplerate": 1, "channels": 1, "subtype": _ENCODINGS[encoding][0]}
+    return soundfile.read(io.BytesIO(data), dtype="float32", **raw)[0]
+
+
 @contextmanager
-def call(address):
-    with connect(f"ws://{address}/v1/ws", max_size=None, compression=None, proxy=None) as socket:
+def call(address, query="", **options):
+    url = f"ws://{address}/v1/ws{query}"
+    with connect(url, max_size=None, compression=None, proxy=None, **options) as socket:
         yield Call(socket)
 
 
@@ -24,13 +39,13 @@ class Call:
 
     def _forget(self):
         self.text, self.samples, self.terminal = "", 0, None
+        self.deliveries = 0  # Those that were numbered.
         self.anchors, self.events, self.chunks = [], [], []
         self.arrivals = []  # For each chunk: when it came, and the samples before it.
 
     @property
     def audio(self):
-        kind = {"pcm_f32": "<f4", "pcm_s16le": "<i2"}[self.events[0]["audio"]["encoding"]]
-        return np.frombuffer(b"".join(self.chunks), kind)
+        return decode(b"".join(self.chunks), self.events[0]["audio"]["encoding"])
 
     def send(self, type, **fields):
         if type in ("start", "oneshot"):
@@ -74,11 +89,14 @@ class Call:
         if message["type"] == "audio_header":
             self._take_audio(message, self.socket.recv())
         elif message["type"] == "event":
-            self._take_event(message := message["event"])
-        return message
+            self._take_event(message["event"])
+        if "delivery_seq" in message:
+            self.deliveries += 1
+            assert message["delivery_seq"] == self.deliveries
+        return message.get("event", message)
 
     def _take_audio(self, header, data):
-        width = {"pcm_f32": 4, "pcm_s16le": 2}[header["audio"]["encoding"]]
+        _, width = _ENCODINGS[header["audio"]["encoding"]]
         assert self.terminal is None and header["start_sample"] == self.samples
         assert len(data) == (header["end_sample"] - self.samples) * width > 0
         self.arrivals.append((time.monotonic(), self.samples))

@@ -40,6 +40,14 @@ def transcribe(audio):
     return processor.batch_decode(ids, skip_special_tokens=True)[0].strip()
 
 
+@torch.no_grad()
+def letters_in(audio):
+    """What wav2vec2 hears. Unlike Whisper it has no language model, so it adds nothing."""
+    processor, model = _load(Wav2Vec2Processor, Wav2Vec2ForCTC, "facebook/wav2vec2-base-960h")
+    ids = model(**_features(processor, audio)).logits.argmax(dim=-1)
+    return processor.batch_decode(ids)[0].lower()
+
+
 def words_of(text):
     """The words that are spoken for `text`, in lower case."""
     plan = TNPlan("en")

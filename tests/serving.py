@@ -25,11 +25,15 @@ class Server:
     def service(self):
         return self.starting.result()
 
-    def call(self):
-        return call(self.address)
+    def call(self, query="", **options):
+        return call(self.address, query, **options)
 
-    def get(self, path):
-        return httpx.get(f"http://{self.address}{path}", trust_env=False)
+    def get(self, path, method="GET", **options):
+        url = f"http://{self.address}{path}"
+        return httpx.request(method, url, trust_env=False, verify=False, **options)
+
+    def post(self, path, **options):
+        return self.get(path, "POST", **options)
 
     def metric(self, name, **labels):
         families = text_string_to_metric_families(self.get("/metrics").text)

@@ -14,8 +14,7 @@ START = {"type": "start"}
 
 
 def test_a_session_from_start_to_done(client):
-    resume = {"enabled": True, "token": "0" * 32}
-    client.send("start", session_id="a", resume=resume, timing={"turn_id": "7"}, speaker=None)
+    client.send("start", session_id="a", timing={"turn_id": "7"}, speaker=None)
     client.send("text", text="Buy 2 ", seq_no=1)
     client.send("text", text="eggs.", seq_no=2)
     client.send("stop", final_seq_no=2)
@@ -68,13 +67,25 @@ def test_a_socket_serves_one_session_after_another(client):
     assert client.receive()["websocket_connection_reusable"] is True
 
 
-@pytest.mark.parametrize("encoding", ["pcm_f32", "pcm_s16le"])
-@pytest.mark.parametrize("rate", [16_000, 24_000])
-def test_anchors_count_delivered_samples(client, encoding, rate):
-    client.speak(["Zzzzzz. Zz", "z!"], audio={"encoding": encoding, "sample_rate": rate})
-    assert client.samples == int(client.anchors[-1]["output_sample_end"]) == 11 * rate * 80 // 1000
-    scale = 32767 if encoding == "pcm_s16le" else 1
-    np.testing.assert_allclose(client.audio[rate // 10 : rate // 3] / scale, 0.26, atol=1e-3)
+def test_anchors_count_delivered_samples_in_every_format(server, client):
+    formats = server.get("/v1/capabilities").json()["audio_formats"]
+    assert len(formats) == 4 * 6
+    for format in formats:
+        client.speak(["Zzzzzz. Zz", "z!"], audio=format)
+        rate, tolerance = format["sample_rate"], 0.01 if "law" in format["encoding"] else 1e-3
+        assert client.samples == int(client.anchors[-1]["output_sample_end"]) == 11 * rate * 0.08
+        np.testing.assert_allclose(client.audio[rate // 10 : rate // 3], 0.26, atol=tolerance)
+        assert client.interrupt(7 * rate * 0.08)["heard"] == "Zzzzzz."
+
+
+def test_text_tokens_say_how_each_piece_is_read(client):
+    client.speak(["😀 9", "9%"], output_policy={"emit_text_events": True})
+    tokens = [event for event in client.events if event["type"] == "text_token"]
+    assert [(each["meta"]["raw_codepoint_end"], each["text"].strip()) for each in tokens] == [
+        ("1", ""),
+        ("2", ""),
+        ("5", "ninety-nine percent"),
+    ]
 
 
 @pytest.mark.parametrize("text", ["...", " \n", "😀"])

@@ -61,7 +61,7 @@ class Context:
         self._player, self._sent_at = Playhead(), now
         self._sent = 0  # Of the session's samples.
         self._pauses, self._paused = [-1], [0]  # Where silence went in, and all of it so far.
-        self._tail, self._flush_at = "", math.inf
+        self._tail, self._owes_space, self._flush_at = "", False, math.inf
         self._flushes: deque[int] = deque()  # The text's length at each that awaits its answer.
         self._flush_id = 1
 
@@ -95,6 +95,7 @@ class Context:
         if _LOST_SPACE.search(f"{self._tail}\0{text[:2]}"):
             text = f" {text}"
         is_complete = not delay and _COMPLETE.match(text[-16:])
+        self._owes_space = bool(is_complete) and text[-2:] == f"{text.rstrip()[-1:]} "
         if is_complete and text[-1].isascii() and not text[-1].isspace():
             text += " "
         self.session.add_text(text, now)
@@ -124,6 +125,10 @@ class Context:
     def _stamp(self, stamps: list[Stamp]) -> None:
         if stamps:
             words, starts, ends = zip(*stamps, strict=True)
+            script = self.session.script
+            if self._owes_space and not script.is_closed and self._words.has_given(script.length):
+                # LiveKit drops the space after a sentence if it has yet to send the next one.
+                words = (*words[:-1], f"{words[-1]} ")
             starts = tuple(self._seconds(each, bisect_right(self._pauses, each)) for each in starts)
             ends = tuple(self._seconds(each, bisect_left(self._pauses, each)) for each in ends)
             times = {"words": words, "start": starts, "end": list(map(max, starts, ends))}

@@ -37,8 +37,14 @@ class Words:
         self.timed_through = 0  # No word that has yet to be given out starts before this sample.
         self._timeline, self._linger = timeline, round(_LINGER_SECONDS * sample_rate)
         self._waiting: deque[_Word] = deque()
+        self._length = 0
+
+    def has_given(self, length: int) -> bool:
+        """Whether the words given out are those of so much text, and no more are known."""
+        return not self._waiting and self._length == length
 
     def add(self, piece: Planned) -> None:
+        self._length += len(piece.written)
         word = self._waiting[-1] if self._waiting else _Word(is_whole=True)
         is_unspaced = _UNSPACED.search(piece.written) is not None
         may_begin = piece.letters or opens(piece.written)

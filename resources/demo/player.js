@@ -1,0 +1,57 @@
+// Streams audio to the device, and knows how much of it has come out.
+
+export const RATE = 24000;
+
+/** Call it from a click or a key press, or the browser keeps it silent. */
+export async function openAudio() {
+  const context = new AudioContext({ sampleRate: RATE, latencyHint: "interactive" });
+  if (!context.audioWorklet) throw new Error("Audio needs https, or an address on this machine.");
+  await context.audioWorklet.addModule(new URL("player.worklet.js", import.meta.url));
+  return context;
+}
+
+export class Player {
+  queued = 0;
+  #context;
+  #node;
+  #stretches = []; // Each began at a frame of the audio clock, and ran until the queue was dry.
+  #stoppedAt = null;
+  #stopping = null;
+
+  constructor(context) {
+    this.#context = context;
+    this.#node = new AudioWorkletNode(context, "nativecursor-player", { outputChannelCount: [1] });
+    this.#node.port.onmessage = ({ data }) => "frame" in data && this.#stretches.push(data);
+    this.#node.connect(context.destination);
+    context.resume();
+  }
+
+  /** Samples that have left the loudspeaker, by the device's own clock. */
+  get played() {
+    if (this.#stoppedAt !== null) return this.#stoppedAt;
+    const frame = Math.round(this.#context.getOutputTimestamp().contextTime * RATE);
+    const index = this.#stretches.findLastIndex((stretch) => stretch.frame <= frame);
+    if (index < 0) return 0;
+    const { frame: began, sample } = this.#stretches[index];
+    return Math.min(sample + frame - began, this.#stretches[index + 1]?.sample ?? this.queued);
+  }
+
+  push(samples) {
+    this.queued += samples.length;
+    this.#node.port.postMessage(samples, [samples.buffer]);
+  }
+
+  /** Resolves to the samples played in all: what the device already has, it will still play. */
+  stop() {
+    this.#stopping ??= new Promise((resolve) => {
+      const finish = (samples) => {
+        this.#node.disconnect();
+        resolve((this.#stoppedAt = samples));
+      };
+      if (this.#context.state !== "running") return finish(this.played);
+      this.#node.port.onmessage = ({ data }) => "stoppedAt" in data && finish(data.stoppedAt);
+      this.#node.port.postMessage("stop");
+    });
+    return this.#stopping;
+  }
+}

@@ -1,0 +1,41 @@
+// Plays queued samples, and says at which frame of the audio clock each stretch of them began.
+
+class Player extends AudioWorkletProcessor {
+  queue = [];
+  offset = 0; // Into the queue's first chunk.
+  played = 0;
+  isPlaying = false;
+  isStopped = false;
+
+  constructor() {
+    super();
+    this.port.onmessage = ({ data }) => {
+      if (data !== "stop") return this.queue.push(data);
+      this.isStopped = true;
+      this.port.postMessage({ stoppedAt: this.played });
+    };
+  }
+
+  process(_, [[output]]) {
+    if (this.isStopped) return false;
+    if (!this.isPlaying && this.queue.length) {
+      this.port.postMessage({ frame: currentFrame, sample: this.played });
+    }
+    let filled = 0;
+    while (filled < output.length && this.queue.length) {
+      const part = this.queue[0].subarray(this.offset, this.offset + output.length - filled);
+      output.set(part, filled);
+      filled += part.length;
+      this.offset += part.length;
+      if (this.offset === this.queue[0].length) {
+        this.queue.shift();
+        this.offset = 0;
+      }
+    }
+    this.played += filled;
+    this.isPlaying = filled === output.length;
+    return true;
+  }
+}
+
+registerProcessor("nativecursor-player", Player);

@@ -1,0 +1,121 @@
+"""The demo page, in headless Chromium. The scripted voice takes 80 ms for each letter."""
+
+import json
+import re
+import threading
+
+import numpy as np
+import pytest
+import soundfile
+from playwright.sync_api import expect
+
+from bench.browser import chromium
+from tests.serving import serving
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    voice = tmp_path_factory.mktemp("microphone") / "voice.wav"
+    time = np.arange(48_000 * 2) / 48_000
+    pitch = 2 * np.pi * (150 * time + 4 * np.sin(2 * np.pi * 3 * time))
+    vowel = sum(np.sin(n * pitch) / n for n in range(1, 12)) * (time % 0.5 < 0.35)
+    soundfile.write(voice, 0.3 * vowel, 48_000)
+    fake = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={voice}"]
+    with chromium(*fake) as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(permissions=["microphone"]) as context:
+        page, faults, hosts = context.new_page(), [], set()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: hosts.add(request.url.split("/")[2].split(":")[0]))
+        yield page
+        assert not faults and hosts == {"127.0.0.1"}
+
+
+def speak(page, server, text=None):
+    page.goto(f"http://{server.address}/")
+    if text:
+        page.fill("#text", text)
+    page.click("#speak")
+
+
+def reach(page, state):
+    expect(page.locator("body")).to_have_attribute("data-state", state, timeout=20_000)
+
+
+def hear(page, piece):
+    page.locator("#transcript .heard", has_text=piece).first.wait_for()
+
+
+def shown(page, state):
+    return "".join(page.locator(f"#transcript .{state}").all_text_contents())
+
+
+def history(page):
+    return json.loads(page.text_content("#history"))["content"]
+
+
+def test_counting_is_followed_and_cut_where_the_device_had_got_to(page, server):
+    speak(page, server)
+    hear(page, "3")
+    assert shown(page, "heard").startswith("1, 2, 3") and "100" not in shown(page, "heard")
+    page.keyboard.press("Space")
+    reach(page, "interrupted")
+    letters = float(page.text_content("#played").split()[0]) / 0.08
+    ends = [word.end() for word in re.finditer(r"\w+", "one, two, three, four, five, six, seven")]
+    counts = {sum(end <= letters + slack for end in ends) for slack in (-0.1, 0.1)}
+    assert history(page) in {" ".join(f"{n + 1}," for n in range(count)) for count in counts}
+    assert shown(page, "heard").strip() == history(page)
+    assert shown(page, "synthesized") and shown(page, "written")
+    assert page.text_content("#estimator") == "native"
+    assert re.fullmatch(r"\d+ ms", page.text_content("#first-audio"))
+
+
+def test_emoji_cjk_and_html_keep_their_places_through_continue(page, server):
+    text = "ab 👩‍🍳😀 <b>is</b> 99% 𠮷好 <img src=x>"
+    speak(page, server, text)
+    hear(page, "ab")
+    page.click("#interrupt")
+    reach(page, "interrupted")
+    assert text.startswith(history(page)) and "99" not in history(page)
+    page.keyboard.press("Enter")  # Continue has the focus.
+    hear(page, "is")
+    reading = page.locator("#transcript [data-reading]", has_text="99%")
+    reading.hover()
+    tip = reading.evaluate("piece => getComputedStyle(piece, '::before').content")
+    assert (reading.text_content(), tip) == ("99%", '"ninety-nine percent"')
+    reach(page, "finished")
+    assert history(page) == shown(page, "heard") == text
+    assert {"👩‍🍳", "<b>", "𠮷", "好", "img"} <= set(page.locator(".heard").all_text_contents())
+    assert page.locator("img, b").count() == 0
+
+
+def test_speaking_into_the_microphone_interrupts(page, server):
+    speak(page, server)
+    page.check("#microphone")
+    reach(page, "interrupted")
+
+
+def test_the_page_says_why_it_cannot_speak_and_fits_a_phone(page, backbone):
+    loaded = threading.Event()
+    page.set_viewport_size({"width": 360, "height": 700})
+    with serving(lambda _: loaded.wait() and backbone, False, {"api_keys": ["key"]}) as server:
+        try:
+            page.goto(f"http://{server.address}/")
+            for key, state in ("wrong", "locked"), ("key", "loading"):
+                page.fill("#key", key)
+                page.keyboard.press("Enter")
+                reach(page, state)
+        finally:
+            loaded.set()
+        reach(page, "ready")
+        backbone.faults.append(lambda tokens: [None])
+        page.keyboard.press("Control+Enter")
+        reach(page, "failed")
+        assert "synthesis failed" in page.text_content("#problem")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.click("#speak")
+    expect(page.locator("#problem")).to_have_text("The server cannot be reached.")
