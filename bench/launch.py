@@ -12,10 +12,10 @@ COMMAND = str(Path(sys.executable).with_name("nativecursor"))
 
 
 @contextmanager
-def launched(*arguments, **environment):
+def launched(*arguments, command=(COMMAND, "serve"), **environment):
     """Yields the address and the process. Keywords are ENGINE_ variables, less the prefix."""
     overrides = {f"ENGINE_{name.upper()}": str(value) for name, value in environment.items()}
-    command = [COMMAND, "serve", "--port", "0", *map(str, arguments)]
+    command = list(map(str, [*command, "--port", 0, *arguments]))
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | overrides
     ) as process:

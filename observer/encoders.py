@@ -74,8 +74,9 @@ class TokenStream(nn.Module):
         self.history = nn.Buffer(kernels.new_zeros(slots, self.rings * _RING, self.width))
         self.seen = nn.Buffer(self.cells.new_zeros(slots, 1))  # Tokens so far.
 
-    def reset(self, slot: int) -> None:
-        self.history[slot], self.seen[slot] = 0, 0
+    def reset(self, slots: Tensor) -> None:
+        self.history.index_fill_(0, slots, 0)
+        self.seen.index_fill_(0, slots, 0)
 
     def forward(self, slots: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """Return h for the frame `lookahead` tokens ago, and how many tokens came before.

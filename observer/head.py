@@ -154,4 +154,9 @@ def _model(stored: dict[str, torch.Tensor], about: About) -> LocalHead | BeliefH
     else:
         model = BeliefHead(tokens - 1, labels, rate, lookahead, width, len(tensors["wk.bias"]) // 2)
     model.load_state_dict(tensors)
+    for conv in model.modules():
+        if isinstance(
+            conv, torch.nn.Conv1d
+        ):  # In the order that `causal_conv` reads without a copy.
+            conv.weight.data = conv.weight.data.mT.contiguous().mT
     return model.eval().requires_grad_(False)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 
 from observer.belief import BELIEF, BeliefHead
-from observer.lattice import find_median, shifted, unpack, update, update_backward, weigh
+from observer.lattice import WINDOW, find_median, transitions, unpack, weigh
 
 _MOST_CHANGE = 3  # Labels.
 
@@ -19,23 +20,26 @@ def hindsight(
     to a window around those, so that its cost per frame is constant."""
     frames, count = len(tokens), len(codes)
     centres = torch.tensor([0, *live, *[live[-1] if live else 0] * frames])[: frames + 1].long()
-    moves, wanted = centres.diff()[:, None, None], centres[1:, None] + model.window
+    moves, wanted = centres.diff(), centres[1:, None] + model.window
     places = wanted.clamp(0, count)
-    valid = (places == wanted).float()[:, None]
     keys = model.read(torch.tensor([codes], dtype=torch.long))[1][0]
     doubt, queries = unpack(model.look_back(model.listen(torch.tensor([tokens])))[0])
-    weights = weigh(queries @ F.embedding(places, keys).mT)[:, None]
-    steps = list(zip(moves, doubt[:, None], weights, valid, strict=True))
+    weights = weigh(queries @ F.embedding(places, keys).mT)
+    steps = transitions(moves, doubt, weights, (places == wanted).float()).numpy()
 
-    belief, forward = model.first_track[None, BELIEF], []
-    for move, *frame in steps:
-        forward.append(belief := update(shifted(belief, move, model.window), *frame)[0])
-    later, backward = valid[-1], []
-    for move, *frame in reversed(steps):
-        backward.append(later)
-        later = shifted(update_backward(later, *frame), -move, model.window) + 1e-20
-    both = torch.cat(forward) * torch.cat(backward[::-1])
-    found = find_median(F.normalize(both, p=1, eps=1e-37))[:, 0] + wanted[:, 0]
+    # numpy, as these are many tiny products, and the server's event loop waits for them.
+    belief, later, both = model.first_track[BELIEF].numpy(), np.ones(WINDOW, "f4"), []
+    for step in steps:
+        belief = step.dot(belief)
+        both.append(belief := belief / belief.sum())
+    for step, belief in zip(steps[::-1], both[::-1], strict=True):
+        belief *= later
+        later = later.dot(step)
+        later /= later.sum()
+    found = (
+        find_median(F.normalize(torch.from_numpy(np.stack(both)), p=1, eps=1e-37))[:, 0]
+        + wanted[:, 0]
+    )
     # The live position moves only on trust earned, so hindsight refines it and never overrules it.
     near = found.clamp(centres[1:] - _MOST_CHANGE, centres[1:] + _MOST_CHANGE + 1).clamp(0, count)
     return near.cummax(dim=0).values.tolist()  # Words said twice were heard the first time.

@@ -1,5 +1,6 @@
 """The forward and backward steps over label positions, for serving, hindsight and training."""
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor
 
@@ -36,6 +37,17 @@ def update_backward(later: Tensor, doubt: Tensor, weights: Tensor, valid: Tensor
     sources = sheared[..., :places].sum(dim=1)
     earlier = sources.lerp((sources * valid).sum(dim=1, keepdim=True) / WINDOW, doubt) * valid
     return earlier / earlier.sum(dim=1, keepdim=True)
+
+
+def transitions(moves: Tensor, doubt: Tensor, weights: Tensor, valid: Tensor) -> Tensor:
+    """For each frame, `shifted` by its move and then `update`, as a matrix: [frames, to, from]."""
+    weights, places = weights * valid[:, None], torch.arange(WINDOW)
+    sources = places + torch.arange(1 - JUMPS, 1)[:, None]  # [JUMPS, to], in the moved window.
+    anywhere = F.pad(valid, (JUMPS - 1, 0)).unfold(1, WINDOW, 1) / WINDOW
+    matrices = (doubt * (weights * anywhere).sum(dim=1))[..., None].repeat(1, 1, WINDOW)
+    before = sources + moves[:, None, None]
+    shares = weights * (1 - doubt[..., None]) * ((sources >= 0) & (before >= 0) & (before < WINDOW))
+    return matrices.scatter_add_(2, before.clamp(0, WINDOW - 1).mT, shares.mT)
 
 
 def find_median(belief: Tensor) -> Tensor:

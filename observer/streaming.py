@@ -3,7 +3,9 @@
 import copy
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -22,23 +24,25 @@ class Observer(nn.Module):
         self.device, self.lookahead = device, model.lookahead
         self._model = copy.deepcopy(model).to(device)
         self._encoder = TokenStream(self._model.trunk, slots)
-        key_size = self._keys_of([]).shape[1]
-        self._keys = nn.Buffer(torch.zeros(slots, most_labels + 1, key_size, device=device))
+        self._first_key = nn.Buffer(self._model.keys(self._tensor([])[None])[0].detach())
+        key_size = self._first_key.shape[1]
+        self._keys = nn.Buffer(torch.zeros(slots, most_labels + 2, key_size, device=device))
         self._counts = nn.Buffer(torch.zeros(slots, dtype=torch.long, device=device))  # Of labels.
         self._tracks = nn.Buffer(self._model.first_track.repeat(slots, 1))  # Position first.
         self._labels: dict[int, Sequence[int]] = {}
-        self._step: Callable[[Tensor, Tensor], Tensor] = self.forward
+        self._run: Callable[..., Tensor] = lambda name, *inputs: getattr(self, name)(*inputs)
         if device.type == "cpu":
-            # A step is a hundred tiny operations. A trace replays them without Python, in two
-            # thirds of the time, and unlike torch.compile needs no compiler and no half minute.
+            # A step is a hundred tiny operations, and each would wait its turn for the GIL. A trace
+            # replays them without Python, and unlike torch.compile needs no compiler and no wait.
             with warnings.catch_warnings(action="ignore"):
-                example = torch.tensor([0]), torch.tensor([0])
-                self._step = torch.jit.trace(self, example, check_trace=False).forward
+                one = torch.tensor([0])
+                examples = {"forward": (one, one), "clear": one, "write": torch.arange(8) // 4}
+                traced = torch.jit.trace_module(self, examples, check_trace=False)
+            self._run = partial(_run_traced, traced)
 
-    def reset(self, slot: int) -> None:
-        self._encoder.reset(slot)
-        self._tracks[slot], self._labels[slot] = self._model.first_track, []
-        self.set_labels(slot, [])
+    def reset(self, *slots: int) -> None:
+        self._labels |= dict.fromkeys(slots, ())
+        self._run("clear", self._tensor(slots))
 
     def set_labels(self, slot: int, labels: Sequence[int]) -> None:
         """Give all of the segment's labels so far. Only keys that can have changed are made."""
@@ -46,14 +50,12 @@ class Observer(nn.Module):
         same = next((i for i, (a, b) in enumerate(pairs) if a != b), len(self._labels[slot]))
         reach = self._model.text_reach
         row, first = max(same + 1 - reach, 0) if same else 0, max(same - 2 * reach, 0)
-        self._keys[slot, row : len(labels) + 1] = self._keys_of(labels[first:])[row - first :]
-        self._counts[slot], self._labels[slot] = len(labels), labels
+        self._labels[slot] = labels
+        self._run("write", self._tensor([slot, first, row, len(labels), *labels[first:]]))
 
     def step(self, slots: Tensor, tokens: Tensor) -> Tensor:
         """Take a token for each slot. Return [rows, 2]: the position μ, and the confidence."""
-        # Its optimizer would stall on each new batch size.
-        with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
-            return self._step(slots, tokens)
+        return self._run("forward", slots, tokens)
 
     def forward(self, slots: Tensor, tokens: Tensor) -> Tensor:
         h, seen = self._encoder(slots, self._model.known(tokens))
@@ -63,5 +65,26 @@ class Observer(nn.Module):
         self._tracks.index_copy_(0, slots, tracks)
         return torch.stack([tracks[:, 0], confidence], dim=1)
 
-    def _keys_of(self, labels: Sequence[int]) -> Tensor:
-        return self._model.keys(torch.tensor([labels], dtype=torch.long, device=self.device))[0]
+    def clear(self, slots: Tensor) -> Tensor:
+        self._encoder.reset(slots)
+        self._keys[:, 0].index_put_((slots,), self._first_key)
+        self._tracks.index_put_((slots,), self._model.first_track)
+        return self._counts.index_fill_(0, slots, 0)
+
+    def write(self, order: Tensor) -> Tensor:
+        """Takes a slot, `first`, `row`, the count of labels, and the labels from `first` on."""
+        slot, first, row, count = order[:4].split(1)
+        keys = self._model.keys(order[None, 4:])[0]
+        places = first + torch.arange(keys.shape[0], device=self.device)
+        # Keys before `row` lack their context. They go to a spare place, after the last label.
+        self._keys.index_put_((slot, places.where(places >= row, -1)), keys)
+        return self._counts.index_copy_(0, slot, count)
+
+    def _tensor(self, numbers: Sequence[int]) -> Tensor:
+        return torch.from_numpy(np.array(numbers, np.int64)).to(self.device)
+
+
+def _run_traced(traced: nn.Module, name: str, *inputs: Tensor) -> Tensor:
+    # Its optimizer would stall on each new size.
+    with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
+        return getattr(traced, name)(*inputs)

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from observer.errors import CorpusError, HeadError
+from server import sentences
 from server.errors import Refusal, SetupError
 from server.logs import start_logging
 
@@ -35,6 +36,17 @@ def _parser() -> ArgumentParser:
     serve = commands.add_parser("serve", parents=[model], help="run the server")
     serve.add_argument("--host", help="default: 127.0.0.1")
     serve.add_argument("--port", type=int, help="default: 8000")
+
+    bench = commands.add_parser("bench", help="load a running server with real-time players")
+    bench.add_argument(
+        "url", help="such as http://127.0.0.1:8000; a key goes in NATIVECURSOR_API_KEY"
+    )
+    bench.add_argument("--streams", type=_natural, default=4, help="default: 4")
+    bench.add_argument("--seconds", type=_natural, default=30, help="after the ramp; default: 30")
+    bench.add_argument("--ramp", type=_natural, default=5, help="seconds to start in; default: 5")
+    bench.add_argument("--interrupted", type=_natural, default=30, help="in percent; default: 30")
+    bench.add_argument("--speaker", default="", help="default: the server's")
+    bench.add_argument("--language", choices=sentences.LANGUAGES, default="en")
 
     say = commands.add_parser("say", parents=[voice], help="speak into a file, with no server")
     source = say.add_mutually_exclusive_group()

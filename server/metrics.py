@@ -36,9 +36,9 @@ class Metrics:
             "sessions", "Sessions ended", outcome=["completed", "cancelled", "error"]
         )
         self.underruns = self._counter("underruns", "Times that a player ran out with text left")
-        self.anchors = self._counter(
-            "anchors", "Anchors sent", basis=["native_cursor_v1", "ema_frame_ratio_v1"]
-        )
+        bases = ["native_cursor_v1", "ema_frame_ratio_v1"]
+        anchors = self._counter("anchors", "Anchors sent", basis=bases)
+        self.anchors = {basis: anchors.labels(basis) for basis in bases}
         self.fallbacks = self._counter(
             "fallbacks", "Falls from native to ema", reason=["head_load", "observer_fault"]
         )

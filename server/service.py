@@ -1,7 +1,9 @@
 """A loaded model with its engine: what every command and protocol opens sessions on."""
 
+import gc
 import logging
 import math
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -149,6 +151,19 @@ def start_service(
     threading.Thread(target=run, name="engine", daemon=True).start()
     has_pool.wait()
     return started
+
+
+def start_for_serving(
+    settings: Settings, metrics: Metrics, load: Callable[[ModelSettings], Backbone] = load_backbone
+) -> Future[Service]:
+    """Also tune the process, for an event loop that shares it with the engine."""
+    starting = start_service(settings, metrics, load)
+    torch.set_num_threads(1)  # For hindsight and cloning, which must not crowd the engine.
+    sys.setswitchinterval(0.001)  # After each torch call, the engine waits this long for the GIL.
+    # A full collection would stop all speech, to walk through torch's modules.
+    starting.add_done_callback(lambda _: gc.freeze())
+    gc.set_threshold(20_000)
+    return starting
 
 
 def _warm_up(backbone: Backbone, style: Style) -> None:

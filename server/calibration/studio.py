@@ -5,14 +5,11 @@ from pathlib import Path
 
 import torch
 
-import resources
+from server import sentences
 from server.backbones.loading import load_backbone, load_cloner
 from server.calibration.recorder import record_into
 from server.config import Settings
-from server.errors import SetupError
 from server.voices import Voice, Voices
-
-_SENTENCES = Path(resources.__file__).parent / "sentences"
 
 
 class Studio:
@@ -24,7 +21,7 @@ class Studio:
         self.voices = Voices(self.info, load_cloner(self.backbone), settings.voices, default)
 
     def built_in_languages(self) -> list[str]:
-        languages = [each for each in self.info.languages if (_SENTENCES / f"{each}.txt").exists()]
+        languages = [each for each in self.info.languages if each in sentences.LANGUAGES]
         return languages or list(self.info.languages[:1])
 
     @torch.inference_mode()
@@ -33,8 +30,5 @@ class Studio:
     ) -> None:
         """Record the first `most` of `lines`, or else of the built-in ones."""
         if lines is None:
-            language = voice.style.language
-            if not (file := _SENTENCES / f"{language}.txt").exists():
-                raise SetupError(f"no sentences are built in for language {language}: give a file")
-            lines = file.read_text(encoding="utf-8").splitlines()
+            lines = sentences.built_in(voice.style.language)
         record_into(path, self.backbone, voice, lines[:most])

@@ -1,13 +1,16 @@
 import logging
 import shlex
 from argparse import Namespace
+from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 
-import torch
-
+from server.backbones.base import Backbone
+from server.backbones.loading import load_backbone
 from server.commands.options import settings_from
+from server.config import ModelSettings, Settings
 from server.metrics import Metrics
-from server.service import Service, start_service
+from server.service import Service, start_for_serving
 from server.web import WebServer, listen
 
 log = logging.getLogger(__name__)
@@ -15,16 +18,21 @@ log = logging.getLogger(__name__)
 
 def run(args: Namespace) -> None:
     settings = settings_from(args, server={"host": args.host, "port": args.port})
+    serve(settings, load_backbone, args.config)
+
+
+def serve(
+    settings: Settings, load: Callable[[ModelSettings], Backbone], config: Path | None = None
+) -> None:
     listener, metrics = listen(settings.server), Metrics()
-    starting = start_service(settings, metrics)
-    torch.set_num_threads(1)  # For hindsight and cloning, which must not crowd the engine.
+    starting = start_for_serving(settings, metrics, load)
     server = WebServer(settings, starting, metrics)
 
     def announce(starting: Future[Service]) -> None:
         if starting.exception():
             server.should_exit = True
         else:
-            _suggest_calibration(starting.result(), args)
+            _suggest_calibration(starting.result(), config)
             host, port = listener.getsockname()[:2]
             address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
             log.info("ready on ws://%s/v1/ws, with a demo at http://%s/", address, address)
@@ -35,7 +43,7 @@ def run(args: Namespace) -> None:
         starting.result().close()
 
 
-def _suggest_calibration(service: Service, args: Namespace) -> None:
+def _suggest_calibration(service: Service, config: Path | None) -> None:
     followers = {
         name: service.heads.follower(voice.id) for name, voice in service.voices.named.items()
     }
@@ -44,6 +52,6 @@ def _suggest_calibration(service: Service, args: Namespace) -> None:
     ]
     if lacking and service.settings.text_progress.estimator == "native":
         command = ["nativecursor", "calibrate", "--model", service.settings.model.name]
-        command += ["--config", str(args.config)] if args.config else []
+        command += ["--config", str(config)] if config else []
         command += [word for name in lacking for word in ("--speaker", name)]
         log.info("%s: no head of its own. To make one: %s", ", ".join(lacking), shlex.join(command))

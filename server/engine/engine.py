@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Protocol
 
+import numpy as np
 import torch
 
 from observer.streaming import Observer
@@ -64,6 +65,8 @@ class _Job:
     steps: int = 0
     allowed: Allow = field(default_factory=lambda: Allow(0, None))
     starved: bool = False
+    labels: Sequence[int] | None = None
+    """News for the observer. Many fragments may come before a step needs it."""
 
 
 class Engine:
@@ -136,10 +139,9 @@ class Engine:
             case Begin(segment):
                 self._backbone.begin(slot)
                 self._jobs[slot] = _Job(stream, segment)
-                self._tell_observer(slot, lambda observer: observer.reset(slot))
             case Say(text, labels, last) if job:
                 self._backbone.feed(slot, text, last)
-                self._tell_observer(slot, lambda observer: observer.set_labels(slot, labels))
+                job.labels = labels
             case Allow() if job:
                 job.allowed = command
             case Close():
@@ -166,6 +168,7 @@ class Engine:
 
     def _step(self, batch: list[_Job]) -> None:
         started = time.monotonic()
+        self._brief_observers([job for job in batch if job.labels is not None])
         urgent = sum(self._seconds_in_hand(job) <= _URGENT_SECONDS for job in batch)
         steps = self._backbone.step([job.stream.slot for job in batch], urgent)
         for step, heard in zip(steps, self._observe(steps), strict=True):
@@ -181,10 +184,9 @@ class Engine:
         if not self.observes_in_step and not self._followed.keys().isdisjoint(slots):
             started = time.monotonic()
             with self._dropping_to_ema(slots):
-                rows = [slots, [step.token for step in steps]]
-                heard = self._observers.step(
-                    *torch.tensor(rows, device=self._observers.device)
-                ).tolist()
+                rows = np.array([slots, [step.token for step in steps]], np.int64)
+                inputs = (torch.from_numpy(row).to(self._observers.device) for row in rows)
+                heard = self._observers.step(*inputs).tolist()
             self._observer_time.observe(time.monotonic() - started)
         return heard
 
@@ -196,10 +198,17 @@ class Engine:
             del self._followed[job.stream.slot]
         return None
 
-    def _tell_observer(self, slot: int, change: Callable[[Observer], None]) -> None:
-        if slot in self._followed:
-            with self._dropping_to_ema([slot]):
-                change(self._followed[slot])
+    def _brief_observers(self, jobs: list[_Job]) -> None:
+        for observer in self._observers.each:
+            own = {j.stream.slot: j for j in jobs if self._followed.get(j.stream.slot) is observer}
+            if beginning := [slot for slot, job in own.items() if not job.steps]:
+                with self._dropping_to_ema(beginning):
+                    observer.reset(*beginning)
+            for slot, job in own.items():
+                with self._dropping_to_ema([slot]):
+                    observer.set_labels(slot, job.labels or ())
+        for job in jobs:
+            job.labels = None
 
     @contextmanager
     def _dropping_to_ema(self, slots: list[int]) -> Iterator[None]:

@@ -21,10 +21,12 @@ class Observers:
         self._head_of[slot] = -1 if head is None else head
 
     def step(self, slots: Tensor, tokens: Tensor) -> Tensor:
-        """[rows, 2]: position and confidence, or NaN for a slot that no head follows.
+        """[rows, 2]: position and confidence, which mean nothing for a slot that no head follows.
 
         Each head sees every row, those of others in its spare slot, so that shapes are static.
         """
+        if len(self.each) == 1:
+            return self.each[0].step(slots, tokens)
         heads = self._head_of[slots]
         readings = torch.full((len(slots), 2), torch.nan, device=self.device)
         for index, observer in enumerate(self.each):

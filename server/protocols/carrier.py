@@ -3,7 +3,6 @@
 import asyncio
 import math
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from functools import partial
@@ -18,6 +17,9 @@ from server.session.session import Session
 Frame = str | bytes
 Wake = Callable[[], object]
 
+SEND_ALL = "nativecursor.send_all"
+"""An ASGI extension of our own web server: many frames for the price of one system call."""
+
 _WATCH_SECONDS = 0.5
 _FAREWELL_SECONDS = 5
 """How long a client that is being sent away has to read why."""
@@ -26,10 +28,10 @@ _POLICY_VIOLATION, _SERVICE_RESTART = 1008, 1012
 
 
 class Conversation(ABC):
-    """A protocol's rules for one connection: frames in, frames out, and no I/O."""
+    """A protocol's rules for one connection. It is polled after each frame that it receives."""
 
     def __init__(self, service: Service, wake: Wake) -> None:
-        self.outbox: deque[Frame] = deque()  # Only `receive` and `poll` fill it, when it is empty.
+        self.outbox: list[Frame] = []  # While it is being sent, there is no poll to fill it.
         self.must_close = False
         self._service, self._wake = service, wake
 
@@ -56,9 +58,10 @@ class Carrier:
         self,
         service: Service,
         receive: Callable[[], Awaitable[Frame | None]],
-        send: Callable[[Frame], Awaitable[None]],
+        send: Callable[[list[Frame]], Awaitable[None]],
     ) -> None:
         self.dismissal: Refusal | None = None
+        self.has_sent_all = False
         self._service, self._receive, self._send = service, receive, send
         self._loop = asyncio.get_running_loop()
         self._woken, self._emptied = asyncio.Event(), asyncio.Event()
@@ -86,22 +89,30 @@ class Carrier:
             self._quiet_at = max(self._quiet_at, monotonic())
             if not conversation.must_close:
                 await conversation.receive(frame)
-            self._emptied.clear()
-            self._woken.set()
-            await self._emptied.wait()  # So a flood of messages waits its turn, and its replies.
+            if is_idle := self._sending_since == math.inf:
+                self._poll(conversation)
+            if is_idle and not (conversation.outbox or conversation.must_close):
+                await asyncio.sleep(0)  # A flood of messages must not keep other sockets waiting,
+            else:
+                self._emptied.clear()
+                self._woken.set()
+                await self._emptied.wait()  # nor pile up its replies.
 
     async def _speak(self, conversation: Conversation) -> None:
         while True:
             self._woken.clear()
-            self._wake_at(conversation.poll(monotonic()))
+            self._poll(conversation)
             is_last = conversation.must_close
-            while conversation.outbox:
+            if conversation.outbox:
+                frames, conversation.outbox = conversation.outbox, []
                 self._sending_since = monotonic()
-                await self._send(conversation.outbox.popleft())
-            self._sending_since = math.inf
+                await self._send(frames)
+                self._sending_since = math.inf
             if is_last:
+                self.has_sent_all = True
                 return
-            self._emptied.set()
+            if not conversation.outbox:
+                self._emptied.set()
             await self._woken.wait()
 
     async def _watch(self, conversation: Conversation) -> None:
@@ -128,13 +139,14 @@ class Carrier:
             return Refusal("idle_timeout", f"idle for {limit:g} seconds (server.max_idle_seconds)")
         return None
 
-    def _wake_at(self, deadline: float) -> None:
-        """An alarm that is already set for earlier will do: it costs one needless poll."""
-        if deadline < self._alarm_at:
+    def _poll(self, conversation: Conversation) -> None:
+        now = monotonic()
+        # An alarm that is already set for earlier will do: it costs one needless poll.
+        if (deadline := conversation.poll(now)) < self._alarm_at:
             if self._alarm:
                 self._alarm.cancel()
             self._alarm_at = deadline
-            self._alarm = self._loop.call_later(max(deadline - monotonic(), 0), self._ring)
+            self._alarm = self._loop.call_later(max(deadline - now, 0), self._ring)
 
     def _ring(self) -> None:
         self._alarm_at = math.inf
@@ -150,12 +162,12 @@ async def converse(
             return None
         return b"" if message.get("text") is None else message["text"]
 
-    def send(frame: Frame) -> Awaitable[None]:
-        kind = "text" if isinstance(frame, str) else "bytes"
-        return socket.send({"type": "websocket.send", kind: frame})
+    async def send_each(frames: list[Frame]) -> None:
+        for frame in frames:
+            await (socket.send_text(frame) if isinstance(frame, str) else socket.send_bytes(frame))
 
     await socket.accept()
-    carrier = Carrier(service, receive, send)
+    carrier = Carrier(service, receive, socket.scope.get("extensions", {}).get(SEND_ALL, send_each))
     conversation = protocol(service, carrier.wake)
     with suppress(WebSocketDisconnect):
         await carrier.carry(conversation)

@@ -126,17 +126,18 @@ class Speech(Response):
             while (await receive())["type"] != "http.disconnect":
                 pass
 
-        async def write(body: Frame, more: bool = True) -> None:
+        async def write(bodies: list[Frame], more: bool = True) -> None:
             nonlocal has_started
             if not has_started:
                 has_started, headers = True, self.raw_headers
                 await send({"type": "http.response.start", "status": 200, "headers": headers})
-            await send({"type": "http.response.body", "body": body, "more_body": more})
+            for body in bodies:
+                await send({"type": "http.response.body", "body": body, "more_body": more})
 
         carrier = Carrier(self._service, disconnection, write)
         download = _Download(self._service, carrier.wake, self._order)
         await carrier.carry(download)
-        if download.ending.outcome == "completed" and not download.outbox:
-            await write(b"", more=False)
+        if download.ending.outcome == "completed" and carrier.has_sent_all:
+            await write([b""], more=False)
         elif download.ending.outcome == "error" and not has_started:
             raise Refusal(download.ending.code, download.ending.detail)

@@ -48,4 +48,4 @@ class Delivery:
         while self._waiting and self._waiting[0].sample <= self._output.sent:
             self.events.append(event := self._waiting.popleft())
             if isinstance(event, Anchor):
-                self._metrics.anchors.labels(event.estimate.basis).inc()
+                self._metrics.anchors[event.estimate.basis].inc()

@@ -83,7 +83,9 @@ class Script:
             message = f"a session takes at most {limit} characters (session.max_text_length)"
             raise Refusal("text_too_long", message)
         self.fragments.append(text)
-        self._unplanned += (text[start : start + _SLICE] for start in range(0, len(text), _SLICE))
+        waiting = self._unplanned.pop() if self._unplanned and self._unplanned[-1] else ""
+        joined = f"{waiting}{text}"  # Planning costs less in long slices.
+        self._unplanned += (joined[at : at + _SLICE] for at in range(0, len(joined), _SLICE))
         self.length += len(text)
         self._tail, self._last_text_at = (self._tail + text[-16:])[-16:], now
 

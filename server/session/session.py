@@ -4,7 +4,6 @@ import logging
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
@@ -205,14 +204,15 @@ class Session:
             self._follower = None
             self._metrics.fallbacks.labels("observer_fault").inc()
         audio, places = take.advance(progress)
-        segment, *later = islice(self.script.segments, 2)
-        pauses = take.is_over and not (later and later[0].is_whole)
-        self.delivery.send_audio(audio, pauses, now)
+        segment, segments, is_over = take.segment, self.script.segments, take.is_over
+        if len(audio) or is_over:
+            goes_on = not is_over or (len(segments) > 1 and segments[1].is_whole)
+            self.delivery.send_audio(audio, not goes_on, now)
         for frames, offset, reading in places:
             self._estimate = self._estimated(reading)
             share = offset / len(segment.text)
             self._mark(frames, segment.start + offset, self._takes, share)
-        if take.is_over:
+        if is_over:
             self._conclude(take)
 
     def _conclude(self, take: Take) -> None:

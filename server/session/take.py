@@ -15,6 +15,7 @@ from server.heads import Follower
 from server.session.guard import LOOP_SECONDS, Guard, word_at
 from server.session.script import Segment
 
+_NO_AUDIO = np.zeros(0, np.float32)
 _EARS_LEAD = 0.03
 """Seconds. A listener has a word this much before the word times that heads learn say so."""
 
@@ -63,8 +64,9 @@ class Take:
     def advance(self, progress: Progress) -> tuple[NDArray[np.float32], list[Place]]:
         """Take a step's report. Return the audio to deliver, and the frames newly placed."""
         places = [] if self.end else self._follow(progress)
-        samples = self._info.frame_samples
-        audio = progress.step.audio.numpy()[: (len(self._tokens) - self.frames) * samples]
+        samples, audio = self._info.frame_samples, _NO_AUDIO
+        if progress.step.audio.numel():
+            audio = progress.step.audio.numpy()[: (len(self._tokens) - self.frames) * samples]
         self.frames += len(audio) // samples
         if self.is_over and self.end != "eos":
             audio = audio * np.linspace(len(audio) / samples, 0, len(audio), dtype="f4").clip(max=1)

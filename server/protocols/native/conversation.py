@@ -50,7 +50,6 @@ class NativeConversation(Conversation):
                     self._pass_on(request)
         except Refusal as refusal:
             self._refuse(refusal, request)
-        self.poll(monotonic())  # So that nothing of this session is left when the next one starts.
 
     def hang_up(self) -> None:
         if self._turn:

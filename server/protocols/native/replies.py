@@ -8,7 +8,7 @@ from server.protocols.carrier import Frame
 from server.protocols.native.requests import Config
 from server.session.events import Anchor, AudioChunk, Ended, Event, Flushed, Heard, SegmentEnd
 from server.session.session import Session
-from server.session.timeline import Cursor, Planned
+from server.session.timeline import Planned
 
 PROTOCOL = "tts-session-v2alpha1"
 
@@ -18,8 +18,14 @@ def message(type: str, **fields: Any) -> str:
 
 
 def event(type: str, session_id: str, meta: dict[str, Any], **fields: Any) -> str:
+    return _event(type, session_id, _strings(meta), **fields)
+
+
+def _event(type: str, session_id: str, meta: dict[str, str], **fields: Any) -> str:
     body = {"type": type, "session_id": session_id, "segment_id": -1, "text": "", "message": ""}
-    return message("event", event=body | fields | {"meta": _strings(meta)})
+    body["meta"] = meta
+    body |= fields
+    return orjson.dumps({"type": "event", "event": body}).decode()
 
 
 def error(session_id: str, code: str, text: str, reusable: bool, meta: dict[str, Any]) -> str:
@@ -57,9 +63,9 @@ class Transcriber:
         self.session_id = session_id
         self.keeps_socket = False  # After an error.
         self._config, self._session, self._started = config, session, now
-        self._rate, self._audio = config.audio.sample_rate, config.audio.model_dump()
+        self._rate, self._audio = str(config.audio.sample_rate), config.audio.model_dump()
         self._chunks = self._anchors = self._tokens = 0
-        self._sample, self._cursor = 0, Cursor()  # Where the last anchor ended.
+        self._ends = "0", "0", "0"  # Of the last anchor's three ranges.
 
     def start(self, **meta: str) -> str:
         meta |= {"protocol_version": PROTOCOL, "group_policy": self._config.group_policy}
@@ -68,10 +74,10 @@ class Transcriber:
     def write(self, happening: Event, now: float) -> list[Frame]:
         """An event, or a header and its audio, or nothing."""
         match happening:
-            case AudioChunk():
-                return [self._audio_header(happening), happening.data]
             case Anchor():
                 return [self._anchor(happening)]
+            case AudioChunk():
+                return [self._audio_header(happening), happening.data]
             case SegmentEnd(_, segment, reason):
                 meta = {"eos_reason": reason}
                 return [event("segment_end", self.session_id, meta, segment_id=segment)]
@@ -93,44 +99,47 @@ class Transcriber:
         self._tokens += 1
         return event("text_token", self.session_id, meta, text=piece.spoken)
 
-    def _range(self, start: int, end: int) -> dict[str, Any]:
-        return {
-            "output_sample_start": start,
-            "output_sample_end": end,
-            "output_sample_rate": self._rate,
-        }
+    # These two are written for every frame of every session, so they skip `_strings`.
 
     def _audio_header(self, chunk: AudioChunk) -> str:
-        meta = self._range(chunk.start, chunk.end) | {"chunk_index": self._chunks}
+        meta = {
+            "output_sample_start": str(chunk.start),
+            "output_sample_end": str(chunk.end),
+            "output_sample_rate": self._rate,
+            "chunk_index": str(self._chunks),
+        }
         if not self._chunks:
-            meta["first_audio_chunk"] = True
+            meta["first_audio_chunk"] = "true"
         self._chunks += 1
-        audio = self._audio | {"meta": _strings(meta)}
+        audio = self._audio | {"meta": meta}
         return message("audio_header", start_sample=chunk.start, end_sample=chunk.end, audio=audio)
 
     def _anchor(self, anchor: Anchor) -> str:
-        before, cursor, estimate = self._cursor, anchor.cursor, anchor.estimate
+        sample, cursor, (basis, quality, reading), segment, share, is_final = anchor
         self._anchors += 1
-        meta = self._range(self._sample, anchor.sample) | {
-            "anchor_seq": self._anchors,
-            "raw_codepoint_start": before.raw,
-            "raw_codepoint_end": cursor.raw,
-            "normalized_codepoint_start": before.spoken,
-            "normalized_codepoint_end": cursor.spoken,
-            "display_raw_position": float(cursor.display_raw),
-            "display_normalized_position": float(cursor.display_spoken),
-            "progress_basis": estimate.basis,
-            "progress_quality": estimate.quality,
-            "text_progress": float(anchor.segment_progress),
-            "text_input_final": self._session.script.is_closed,
-            "alignment_final": anchor.is_final,
+        starts, self._ends = self._ends, (str(sample), str(cursor.raw), str(cursor.spoken))
+        meta = {
+            "anchor_seq": str(self._anchors),
+            "output_sample_start": starts[0],
+            "output_sample_end": self._ends[0],
+            "output_sample_rate": self._rate,
+            "raw_codepoint_start": starts[1],
+            "raw_codepoint_end": self._ends[1],
+            "normalized_codepoint_start": starts[2],
+            "normalized_codepoint_end": self._ends[2],
+            "display_raw_position": f"{cursor.display_raw:f}",
+            "display_normalized_position": f"{cursor.display_spoken:f}",
+            "progress_basis": basis,
+            "progress_quality": quality,
+            "text_progress": f"{share:f}",
+            "text_input_final": "true" if self._session.script.is_closed else "false",
+            "alignment_final": "true" if is_final else "false",
         }
-        if estimate.reading:
-            meta["native_position"] = float(estimate.reading.position)
-            meta["native_confidence"] = float(estimate.reading.confidence)
-            meta["native_cursor"] = cursor.reached
-        self._sample, self._cursor = anchor.sample, cursor
-        return event("text_progress", self.session_id, meta, segment_id=anchor.segment)
+        if reading:
+            meta["native_position"] = f"{reading.position:f}"
+            meta["native_confidence"] = f"{reading.confidence:f}"
+            meta["native_cursor"] = str(cursor.reached)
+        return _event("text_progress", self.session_id, meta, segment_id=segment)
 
     def _terminal(self, ending: Ended, now: float) -> str:
         timing = self._config.timing or self._config.timing_context
