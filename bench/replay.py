@@ -2,8 +2,8 @@
 
 python -m bench.replay CORPUS [--slots 512]
 
-TNPlan, the observer, the engine and the sockets are real. The audio is silence that carries the time
-at which the backbone gave it out.
+TNPlan, the observer, the engine and the sockets are real. The audio is silence that carries the
+time at which the backbone gave it out.
 """
 
 import argparse

@@ -15,8 +15,8 @@ from typing import Literal
 import torch
 
 from observer.ema import SpeakingRate
-from server.backbones.base import Backbone, Sampling, Step, Style
-from server.backbones.loading import EMBEDDED_VOICE, find_device, load_backbone, load_cloner
+from server.backbones.base import Backbone, Style
+from server.backbones.loading import find_device, load_backbone, load_cloner
 from server.config import ModelSettings, Settings
 from server.engine.engine import Engine
 from server.engine.messages import Open
@@ -27,13 +27,11 @@ from server.metrics import Metrics
 from server.session.events import Event
 from server.session.output import AudioFormat
 from server.session.session import Session, Setup
+from server.trial import sessions_it_can_hold
 from server.voices import Voice, Voices
 from tnplan import TNPlan, warm_up
 
 log = logging.getLogger(__name__)
-
-_TRIAL_TEXT = "This sentence shows how fast the machine speaks."
-_TRIAL_FRAMES = 8
 
 
 class Service:
@@ -41,7 +39,7 @@ class Service:
 
     def __init__(self, settings: Settings, backbone: Backbone, metrics: Metrics) -> None:
         self.settings, self.metrics = settings, metrics
-        self.info, self.slots = backbone.info, backbone.slots
+        self.info = backbone.info
         self.closes_at = math.inf  # Once it is draining: when speech is cut short.
         self.thread = threading.current_thread()
         default = settings.model.default_speaker
@@ -52,15 +50,17 @@ class Service:
         device = backbone.device if wanted == "auto" else find_device(wanted)
         for head in self.heads.loaded:
             log.info("native cursor head loaded: %s on %s (%s)", head.path, device, head.describe())
-        observers = Observers([head.model for head in self.heads.loaded], self.slots, device)
+        observers = Observers([head.model for head in self.heads.loaded], backbone.slots, device)
         self.engine = Engine(backbone, observers, metrics.engine_step, metrics.observer_step)
         self._rates: dict[tuple[str, str], SpeakingRate] = defaultdict(SpeakingRate)
         metrics.active_sessions.set_function(lambda: self.engine.sessions)
-        metrics.max_sessions.set(self.slots)
         metrics.ready.set_function(lambda: self.status == "ok")
         warm_up(self.info.languages)
         named = self.voices.named.get(self.voices.default or "")
-        _warm_up(backbone, named.style if named else Style(""))
+        fitting = sessions_it_can_hold(backbone, named.style if named else Style(""))
+        self.slots = backbone.slots if settings.model.max_sessions else fitting
+        metrics.max_sessions.set(self.slots)
+        log.info("up to %d sessions at once (model.max_sessions)", self.slots)
 
     @property
     def status(self) -> Literal["ok", "draining", "engine_stuck", "engine_loop_dead"]:
@@ -164,24 +164,3 @@ def start_for_serving(
     starting.add_done_callback(lambda _: gc.freeze())
     gc.set_threshold(20_000)
     return starting
-
-
-def _warm_up(backbone: Backbone, style: Style) -> None:
-    """Speak a little, twice, and say whether one stream keeps real time."""
-    for _ in range(2):
-        backbone.open(0, replace(style, sampling=Sampling(seed=0)))
-        backbone.begin(0)
-        backbone.feed(0, _TRIAL_TEXT, last=True)
-        steps: list[Step] = []
-        started = time.monotonic()
-        while len(steps) < _TRIAL_FRAMES and not (steps and steps[-1].end):
-            steps += backbone.step([0], urgent=1)
-    factor = (time.monotonic() - started) / (len(steps) * backbone.info.frame_seconds)
-    log.info("%s is warm: a second of speech takes %.2f s", backbone.info.name, factor)
-    if factor >= 1:
-        log.warning(
-            "this machine cannot keep real time with this model, so live playback will stutter. "
-            "A CUDA GPU would, and so would --model %s; on a CPU, model.precision int8 and a "
-            "0.6B model are fastest",
-            EMBEDDED_VOICE,
-        )

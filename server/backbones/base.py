@@ -57,6 +57,8 @@ class ModelInfo:
     follows_instructions: bool = False
     improvises: bool = False
     """Whether it decides for itself when to stop, and so may loop, run on or stop early."""
+    batches: bool = True
+    """Whether sessions share the cost of a step, or each adds its own in full."""
 
     @property
     def frame_seconds(self) -> float:

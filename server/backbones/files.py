@@ -1,5 +1,6 @@
 """Fetches model files from Hugging Face, and reads their tensors."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -12,6 +13,10 @@ from server.errors import SetupError
 
 def fetch(repository: str, patterns: list[str]) -> Path:
     """The local folder of `repository`, holding a file for each pattern."""
+    with suppress(OSError, ValueError):  # What has been downloaded needs no connection.
+        folder = Path(snapshot_download(repository, local_files_only=True))
+        if not _missing(folder, patterns):
+            return folder
     try:
         folder = Path(snapshot_download(repository, allow_patterns=patterns))
     except (OSError, ValueError) as error:
@@ -19,10 +24,13 @@ def fetch(repository: str, patterns: list[str]) -> Path:
             f"cannot download {repository} ({type(error).__name__}): "
             "check the name and the connection to huggingface.co, or give a local path"
         ) from error
-    for pattern in patterns:
-        if not any(folder.rglob(pattern)):
-            raise SetupError(f"{repository} has no {pattern}: check the name")
+    if missing := _missing(folder, patterns):
+        raise SetupError(f"{repository} has no {missing[0]}: check the name and the connection")
     return folder
+
+
+def _missing(folder: Path, patterns: list[str]) -> list[str]:
+    return [each for each in patterns if not any(folder.glob(each.replace("*", "**/*")))]
 
 
 def safetensors_file(path: Path) -> Source:

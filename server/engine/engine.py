@@ -32,9 +32,12 @@ from server.errors import Refusal
 
 log = logging.getLogger(__name__)
 
-_URGENT_SECONDS = 1.0
-"""A session with less audio than this in hand gets every frame as soon as it is made, and goes
-before any whose speech has yet to start: a late start is better than a stutter."""
+_URGENT_SECONDS = 0.6
+"""A session with less audio than this in hand gets every frame as soon as it is made."""
+
+_SAFE_SECONDS = 1.2
+"""Where sessions take turns, none starts to speak while another has less than this in hand: a late
+start is better than a stutter."""
 
 
 class Histogram(Protocol):
@@ -158,18 +161,23 @@ class Engine:
                     job.stream.report(Starved())
             elif job.steps < job.allowed.frames:
                 batch.append(job)
-        return sorted(batch, key=self._seconds_in_hand)
+        batch.sort(key=self._seconds_in_hand)
+        if not self._backbone.info.batches:
+            playing = [job for job in batch if job.steps or job.allowed.plays_at is not None]
+            if playing and self._seconds_in_hand(playing[0]) < _SAFE_SECONDS:
+                return playing
+        return batch
 
     def _seconds_in_hand(self, job: _Job) -> float:
         made = job.steps * self._backbone.info.frame_seconds
         if job.allowed.plays_at is None:
-            return made or _URGENT_SECONDS
+            return made
         return job.allowed.plays_at + made - self.working_since
 
     def _step(self, batch: list[_Job]) -> None:
         started = time.monotonic()
         self._brief_observers([job for job in batch if job.labels is not None])
-        urgent = sum(self._seconds_in_hand(job) <= _URGENT_SECONDS for job in batch)
+        urgent = sum(self._seconds_in_hand(job) < _URGENT_SECONDS for job in batch)
         steps = self._backbone.step([job.stream.slot for job in batch], urgent)
         for step, heard in zip(steps, self._observe(steps), strict=True):
             job = self._jobs.pop(step.slot) if step.end else self._jobs[step.slot]

@@ -14,7 +14,7 @@ from server.config import Settings
 from server.errors import Refusal
 from server.protocols.carrier import Carrier, Conversation, Frame, Wake
 from server.protocols.containers import Container, FileType
-from server.protocols.parsing import read_object
+from server.protocols.parsing import read_object, too_large
 from server.service import Service
 from server.session.events import AudioChunk, Ended
 from server.session.output import AudioFormat
@@ -46,15 +46,14 @@ def refused(refusal: Refusal) -> Response:
 
 async def read_body(request: Request, settings: Settings) -> dict[str, Any]:
     limit, body = settings.server.max_message_bytes, bytearray()
-    too_large = Refusal("message_too_large", f"over {limit} bytes (server.max_message_bytes)")
     if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
+        raise too_large(settings)
     try:
         async with asyncio.timeout(settings.server.max_idle_seconds):
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > limit:
-                    raise too_large
+                    raise too_large(settings)
         return read_object(body.decode("utf-8-sig"), settings)
     except (TimeoutError, ClientDisconnect):
         raise Refusal("idle_timeout", "the body did not come (server.max_idle_seconds)") from None

@@ -51,6 +51,11 @@ class Malformed(Refusal):
         self.kind = kind
 
 
+def too_large(settings: Settings) -> Refusal:
+    limit = settings.server.max_message_bytes
+    return Refusal("message_too_large", f"over {limit} bytes (server.max_message_bytes)")
+
+
 def read_object(json: str, settings: Settings) -> dict[str, Any]:
     # Millions of tiny values would take 30 times their size, and hold up every other session.
     most = _MOST_VALUES + settings.session.max_text_length
@@ -69,6 +74,8 @@ def read_object(json: str, settings: Settings) -> dict[str, Any]:
 def read_frame(frame: str | bytes, settings: Settings) -> dict[str, Any]:
     if isinstance(frame, bytes):
         raise Refusal("invalid_request", "send JSON in text frames, not binary frames")
+    if len(frame) > settings.server.max_message_bytes:  # Under a web server other than ours.
+        raise too_large(settings)
     return read_object(frame, settings)
 
 

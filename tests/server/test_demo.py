@@ -75,7 +75,7 @@ def test_counting_is_followed_and_cut_where_the_device_had_got_to(page, server):
 
 
 def test_emoji_cjk_and_html_keep_their_places_through_continue(page, server):
-    text = "ab 👩‍🍳😀 <b>is</b> 99% 𠮷好 <img src=x>"
+    text = "ab 👩‍🍳😀 <b>is</b> 99% so 𠮷好 <img src=x>"
     speak(page, server, text)
     hear(page, "ab")
     page.click("#interrupt")

@@ -6,8 +6,8 @@ from bench.launch import launched
 
 @pytest.fixture(scope="package")
 def address():
-    """`nativecursor serve` with its defaults for a machine without a GPU."""
-    with launched("--device", "cpu") as (address, _):
+    """`nativecursor serve` for a machine without a GPU, with as many slots on a slow one."""
+    with launched("--device", "cpu", model_max_sessions=16) as (address, _):
         yield address
 
 

@@ -13,7 +13,16 @@ import torch
 from piper import PiperConfig
 from piper.phoneme_ids import phonemes_to_ids
 
-from server.backbones.base import NO_AUDIO, Listener, ModelInfo, SegmentSizes, Step, Style, Unit
+from server.backbones.base import (
+    NO_AUDIO,
+    Listener,
+    ModelInfo,
+    SegmentSizes,
+    SlotFault,
+    Step,
+    Style,
+    Unit,
+)
 from server.backbones.piper import mimi
 from server.backbones.piper.phonemes import phonemize
 from server.backbones.piper.reference import word_times
@@ -21,9 +30,9 @@ from server.backbones.piper.vits import Floats, Plan, Vits
 from server.backbones.piper.voices import find_voice, mimi_weights, scripts_of
 from server.errors import SetupError
 
-_FIRST_CHUNKS = (2, 6)
-_LONGEST_CHUNK = 12
-"""In frames. Longer chunks are cheaper, but a new session may have to wait for one."""
+_FIRST_CHUNKS = (2, 6, 12)
+_LONGEST_CHUNK = 24
+"""In frames. Longer chunks are cheaper, but a new session may have to wait for half of one."""
 
 _PAUSE_SECONDS = dict.fromkeys(".!?\n", 0.24) | {",": 0.08, ";": 0.16, ":": 0.16}
 _PEAK = 0.6
@@ -36,6 +45,8 @@ class _Phrase:
     chunks: Iterator[list[Step]] | None = None  # Set once the text is whole.
     rendered: deque[Step] = field(default_factory=deque)
     plan: Plan | None = None
+    can_wait: bool = False
+    """Whether it may begin with a long chunk, which takes a quarter less time in all."""
 
 
 class PiperBackbone:
@@ -57,11 +68,13 @@ class PiperBackbone:
             languages=["zh" if language == "cmn" else language],
             scripts=scripts_of(language),
             segments=SegmentSizes(sentence=0, clause=40, limit=220),
+            batches=False,
         )
         self._vits = Vits(path, self._config, torch.get_num_threads())
         self._mimi = mimi.Encoder(mimi_weights(device))
         self._mimi_state = self._mimi.new_state(slots, _LONGEST_CHUNK)
         self._random: dict[int, np.random.Generator] = {}
+        self._is_seeded: dict[int, bool] = {}
         self._phrases: dict[int, _Phrase] = {}
         # Piper scales each finished phrase by its peak. We send audio sooner, so fix the gain.
         trial = self._plan(_TRIAL, np.random.default_rng(0))
@@ -72,6 +85,7 @@ class PiperBackbone:
 
     def open(self, slot: int, style: Style) -> None:
         self._random[slot] = np.random.default_rng(style.sampling.seed)
+        self._is_seeded[slot] = style.sampling.seed is not None
 
     def begin(self, slot: int) -> None:
         self._phrases[slot] = _Phrase()
@@ -88,9 +102,14 @@ class PiperBackbone:
     def step(self, slots: Sequence[int], urgent: int) -> list[Step]:
         phrases = [self._phrases[slot] for slot in slots]
         # Rendering takes tens of milliseconds, so it is done only for the most urgent slot.
-        if not phrases[0].rendered:
-            assert phrases[0].chunks
-            phrases[0].rendered.extend(next(phrases[0].chunks))
+        if not (first := phrases[0]).rendered:
+            assert first.chunks
+            # Chunks change the last bit of a sample, and a seed is to repeat it exactly.
+            first.can_wait = not urgent and not self._is_seeded[slots[0]]
+            try:
+                first.rendered.extend(next(first.chunks))
+            except Exception as error:
+                raise SlotFault(slots[0]) from error
         return [phrase.rendered.popleft() for phrase in phrases if phrase.rendered]
 
     def reference(self, slot: int) -> list[Unit]:
@@ -111,17 +130,20 @@ class PiperBackbone:
         phrase.plan = self._plan(phrase.text, self._random[slot])
         self._mimi_state.clear(slot)
         pause = _PAUSE_SECONDS.get(phrase.text.rstrip(" \"'”’)")[-1:], 0)
-        for frames in map(torch.from_numpy, self._render(phrase.plan, pause)):
+        sizes = chain(() if phrase.can_wait else _FIRST_CHUNKS, repeat(_LONGEST_CHUNK))
+        for frames in map(torch.from_numpy, self._render(phrase.plan, pause, sizes)):
+            if len(frames) > _FIRST_CHUNKS[-1]:
+                yield []  # Another session may have become more urgent.
             tokens = self._mimi(frames.flatten(), self._mimi_state, slot)
             yield [Step(slot, *frame) for frame in zip(tokens.tolist(), frames, strict=True)]
         yield [Step(slot, -1, NO_AUDIO, end="eos")]
 
-    def _render(self, plan: Plan, pause: float) -> Iterator[Floats]:
+    def _render(self, plan: Plan, pause: float, sizes: Iterator[int]) -> Iterator[Floats]:
         """The phrase and the pause after it, in chunks of [frames, FRAME_SAMPLES]."""
         resampler = soxr.ResampleStream(self._config.sample_rate, mimi.SAMPLE_RATE, 1)
         columns_per_frame = self.info.frame_seconds * self._config.sample_rate / self._vits.hop
         audio, done = np.zeros(0, np.float32), 0
-        for frames in chain(_FIRST_CHUNKS, repeat(_LONGEST_CHUNK)):
+        for frames in sizes:
             wanted = frames * mimi.FRAME_SAMPLES
             while len(audio) < wanted and done < plan.columns:
                 # Half a frame more than is missing, as the resampler keeps a little back.

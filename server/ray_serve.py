@@ -1,0 +1,77 @@
+"""Replicas under Ray Serve, one for each device.
+
+serve run server.ray_serve:build gpus=1 max_replicas=4
+"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic import BaseModel, Field
+from ray import serve
+from ray.serve.config import AutoscalingContext
+
+from server.access import check_exposure
+from server.app import create_app
+from server.config import Settings, load_settings
+from server.logs import start_logging
+from server.metrics import Metrics
+from server.service import start_for_serving
+
+
+class Arguments(BaseModel, extra="forbid"):
+    config: Path | None = None
+    gpus: float = 0
+    cpus: int = 2
+    min_replicas: int = Field(default=1, gt=0)
+    max_replicas: int = 4
+    target_share: float = Field(default=0.7, gt=0, le=1)
+    """Of a replica's slots."""
+
+
+@serve.ingress()
+class Replica:
+    def __init__(self, sections: dict[str, Any], target_share: float) -> None:
+        start_logging()
+        settings, metrics = Settings(**sections), Metrics()
+        starting = start_for_serving(settings, metrics)
+        self._service, self._target_share = starting.result(), target_share
+        self._app = create_app(settings, starting, metrics)
+
+    def __serve_build_asgi_app__(self) -> FastAPI:
+        return self._app
+
+    def check_health(self) -> None:
+        if (status := self._service.status) != "ok":
+            raise RuntimeError(status)
+
+    def record_autoscaling_stats(self) -> dict[str, float]:
+        """Ray's own measure is requests, and would count a socket that is only kept warm."""
+        service = self._service
+        return {"replicas_needed": service.engine.sessions / (service.slots * self._target_share)}
+
+
+def by_open_sessions(context: AutoscalingContext) -> tuple[int, dict[str, Any]]:
+    needs = (context.aggregated_metrics or {}).get("replicas_needed")
+    return (math.ceil(sum(needs.values())) if needs else context.target_num_replicas), {}
+
+
+def build(arguments: Arguments) -> serve.Application:
+    settings = load_settings(arguments.config)
+    check_exposure(settings.server, "Ray's proxy")
+    deployment = serve.deployment(
+        name="nativecursor",
+        ray_actor_options={"num_gpus": arguments.gpus, "num_cpus": arguments.cpus},
+        max_ongoing_requests=settings.server.max_connections + 1,  # Ours refuses; Ray's queues.
+        graceful_shutdown_timeout_s=settings.server.drain_seconds,
+        logging_config={"enable_access_log": False},
+        autoscaling_config={
+            "min_replicas": arguments.min_replicas,
+            "max_replicas": arguments.max_replicas,
+            "look_back_period_s": 15,
+            "upscale_delay_s": 5,
+            "policy": {"policy_function": f"{__name__}:by_open_sessions"},
+        },
+    )
+    return deployment(Replica).bind(settings.model_dump(), arguments.target_share)

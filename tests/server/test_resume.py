@@ -1,0 +1,112 @@
+"""`stream_resume_v1`. The client checks deliveries, samples and anchors for gaps and repeats."""
+
+import random
+import socket
+from contextlib import ExitStack
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from bench.client import FIREHOSE
+from tests.scripted import FRAME, said
+from tests.serving import eventually, serving
+
+TOKEN = "0123456789abcdef"
+RESUME = {"enabled": True, "token": TOKEN}
+
+
+def drop(client):
+    client.socket.socket.shutdown(socket.SHUT_RDWR)
+
+
+def resume(client, on, **cursor):
+    client.socket = on.socket
+    cursor = {
+        "last_delivery_seq": client.deliveries,
+        "audio_through_sample": client.samples,
+    } | cursor
+    client.send("resume", **{"token": TOKEN} | cursor)
+    return client.receive()
+
+
+def begin(client, text="Keep walking north. " * 20):
+    client.send("start", resume=RESUME)
+    client.send("text", text=text, seq_no=1)
+    client.listen_through(10 * FRAME)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_session_that_drops_again_and_again_equals_one_that_does_not(server, client, seed):
+    rng, texts = random.Random(seed), ["Pay $4", "2 now. Then ", "go home. " * 5]
+    client.speak(texts)
+    expected = said(client.audio), [anchor["output_sample_end"] for anchor in client.anchors]
+    client.send("start", config=FIREHOSE, resume=RESUME)
+    client.expect("start")
+    acked, is_closed, drops = 0, False, 0
+    with ExitStack() as stack:
+        while client.terminal is None:
+            for number, text in list(enumerate(texts, start=1))[acked:]:
+                client.send("text", text=text, seq_no=number)
+            client.text = "".join(texts)
+            if not is_closed:
+                client.send("end", final_seq_no=len(texts))
+            for _ in range(rng.randrange(40)):
+                if client.terminal is None and client.receive() and not client.deliveries % 8:
+                    through = {"through_delivery_seq": client.deliveries}
+                    client.send("ack", **through, audio_through_sample=client.samples)
+            drop(client)
+            resumed, drops = resume(client, stack.enter_context(server.call())), drops + 1
+            acked, is_closed = resumed["acked_text_seq"], resumed["input_closed"]
+        assert (said(client.audio), [a["output_sample_end"] for a in client.anchors]) == expected
+        assert client.interrupt(3 * FRAME)["heard"] == "Pay"
+    assert server.metric("resumes_total") == drops > 2
+
+
+def test_a_new_socket_takes_over_from_one_that_seems_alive(server, client):
+    begin(client)
+    old = client.socket
+    with server.call() as new:
+        assert resume(client, new)["type"] == "resumed"
+        with pytest.raises(ConnectionClosed):
+            while old.recv(20):
+                pass
+        client.send("cancel")
+        client.finish()
+        through = {"through_delivery_seq": client.deliveries}
+        client.send("terminal_ack", **through, audio_through_sample=client.samples)
+        client.send("get_capabilities")
+        assert "stream_resume_v1" in client.receive()["capabilities"]["features"]
+    with server.call() as late:
+        assert resume(client, late)["code"] == "invalid_resume_token"
+
+
+@pytest.mark.parametrize(
+    ("cursor", "code"),
+    [
+        ({"token": "f" * 32}, "invalid_resume_token"),
+        ({"audio_through_sample": 1}, "invalid_resume_cursor"),
+        ({"last_delivery_seq": 10**6}, "invalid_resume_cursor"),
+        ({"last_delivery_seq": 0, "audio_through_sample": 0}, "resume_window_exceeded"),
+    ],
+)
+def test_a_bad_resume_is_refused_and_leaves_the_session_alone(backbone, cursor, code):
+    with serving(lambda _: backbone, server={"resume_bytes": 100_000}) as server:
+        with server.call() as client, server.call() as other:
+            begin(client, "Keep walking north. ")
+            client.expect("segment_end")
+            own = client.socket
+            assert (resume(client, other, **cursor)["code"], client.terminal) == (code, None)
+            client.socket = own
+            client.send("end")
+            assert client.finish()["type"] == "done"
+
+
+def test_a_session_that_nobody_takes_up_gives_up_its_slot(backbone):
+    with serving(lambda _: backbone, server={"resume_seconds": 0.2}) as server:
+        with server.call() as client:
+            begin(client)
+            drop(client)
+        assert eventually(lambda: server.metric("sessions_total", outcome="cancelled") == 1)
+        with server.call() as late:
+            assert resume(client, late)["code"] == "invalid_resume_token"
+        assert server.metric("active_sessions") == 0
