@@ -2,10 +2,13 @@
 
 import io
 import json
+import socket
 import time
 from contextlib import contextmanager
 
+import httpx
 import soundfile
+from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
 RANGES = ("output_sample", "raw_codepoint", "normalized_codepoint")
@@ -28,13 +31,13 @@ def decode(data, encoding):
 @contextmanager
 def call(address, query="", **options):
     url = f"ws://{address}/v1/ws{query}"
-    with connect(url, max_size=None, compression=None, proxy=None, **options) as socket:
-        yield Call(socket)
+    with connect(url, max_size=None, compression=None, proxy=None, **options) as connection:
+        yield Call(connection)
 
 
 class Call:
-    def __init__(self, socket):
-        self.socket = socket
+    def __init__(self, connection):
+        self.socket = connection
         self._forget()
 
     def _forget(self):
@@ -61,6 +64,17 @@ class Call:
             self.send("text", text=fragment)
         self.send("end")
         return self.finish()
+
+    def drop(self):
+        """As a network does: with no goodbye."""
+        self.socket.socket.shutdown(socket.SHUT_RDWR)
+
+    def resume(self, token, other, /, **overrides):
+        """Go on over another call's socket. Return the answer."""
+        self.socket = other.socket
+        cursor = {"last_delivery_seq": self.deliveries, "audio_through_sample": self.samples}
+        self.send("resume", **{"token": token} | cursor | overrides)
+        return self.receive()
 
     def finish(self):
         while self.terminal is None:
@@ -120,6 +134,13 @@ class Call:
             assert int(meta["output_sample_end"]) <= self.samples
             assert int(meta["raw_codepoint_end"]) <= len(self.text)
             self.anchors.append(meta)
+
+
+def metrics_of(address):
+    """Each sample's value, by its name without our prefix and its labels' values."""
+    text = httpx.get(f"http://{address}/metrics", trust_env=False, verify=False).text
+    samples = (each for family in text_string_to_metric_families(text) for each in family.samples)
+    return {(s.name.removeprefix("nativecursor_"), *s.labels.values()): s.value for s in samples}
 
 
 def fragments(text, rng, shortest=2, longest=8):

@@ -1,4 +1,4 @@
-"""The embedded voice through the socket: first audio after a sentence, and several streams.
+"""The embedded voice through the socket: first audio after a sentence, and a burst of callers.
 
 python -m bench.embedded
 """
@@ -14,6 +14,7 @@ from bench.launch import launched
 from bench.texts import ENGLISH_REPLIES
 
 SENTENCES = [each for reply in ENGLISH_REPLIES for each in re.split(r"(?<=[.!?]) ", reply)]
+TABLE = "Your table is ready by the window. "
 
 
 def first_audio(client, text):
@@ -39,10 +40,9 @@ def main():
                     f"{len(waits)} sentences, {name}: "
                     f"first audio p50 {median:.0f} ms, worst {worst:.0f} ms"
                 )
-        texts = [f"{reply} {reply} " for reply in ENGLISH_REPLIES]
-        for sessions in 1, 4, 6, 8:
-            results = load.run(address, texts, load.poisson(sessions, 1), 15, {})
-            print(f"{sessions} streams: {load.summary(results)}")
+        for callers in 1, 8, 32:
+            results = load.run(address, [TABLE], load.burst(callers), 1.5, {})
+            print(f"{callers} at once: {load.summary(results)}")
 
 
 if __name__ == "__main__":

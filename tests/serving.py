@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx
-from prometheus_client.parser import text_string_to_metric_families
 
-from bench.client import call
+from bench.client import call, metrics_of
 from server.backbones.loading import load_backbone
 from server.config import Settings
 from server.metrics import Metrics
@@ -36,11 +35,7 @@ class Server:
         return self.get(path, "POST", **options)
 
     def metric(self, name, **labels):
-        families = text_string_to_metric_families(self.get("/metrics").text)
-        samples = (sample for family in families for sample in family.samples)
-        return next(
-            s.value for s in samples if (s.name, s.labels) == (f"nativecursor_{name}", labels)
-        )
+        return metrics_of(self.address)[name, *labels.values()]
 
 
 @contextmanager

@@ -22,7 +22,13 @@ FLAC = FileType("audio/flac", "flac", "flac")
 AAC = FileType("audio/aac", "adts", "aac", 64_000)
 
 # No tags, and nothing held back: an Ogg page would otherwise wait for a second of audio.
-_AT_ONCE = {"fflags": "+bitexact", "flush_packets": "1", "page_duration": "1", "id3v2_version": "0"}
+_AT_ONCE = {
+    "fflags": "+bitexact",
+    "id3v2_version": "0",
+    "metadata_header_padding": "0",
+    "flush_packets": "1",
+    "page_duration": "1",
+}
 
 
 class _Pipe:

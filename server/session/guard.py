@@ -17,8 +17,8 @@ _AFTER_LAST_LETTER = 0.8
 _AFTER_LAST_SYLLABLE = 1.1
 """Seconds of speech that may follow the start of the last label."""
 
-_LEAST_DROPPED_BYTES = 6
-"""A cursor that ends nearer than this to the end of the text is just a little late."""
+_LEAST_DROPPED_LABELS, _LEAST_DROPPED_BYTES = 3, 6
+"""A cursor that ends nearer than both of these to the end of the text is just a little late."""
 
 _WORD = regex.compile(r"\p{Han}|[[\p{L}\p{N}]--\p{Han}][[\p{L}\p{N}\p{M}'’\-]--\p{Han}]*", regex.V1)
 
@@ -74,7 +74,12 @@ class Guard:
             return None
         start = labels.ends[reached] - 1
         left = labels.text[start : labels.ends[-1]]
-        return word_at(labels.text, start) if len(left.encode()) >= _LEAST_DROPPED_BYTES else None
+        if (
+            len(labels) - reached < _LEAST_DROPPED_LABELS
+            and len(left.encode()) < _LEAST_DROPPED_BYTES
+        ):
+            return None
+        return word_at(labels.text, start)
 
     @property
     def is_sure(self) -> bool:

@@ -1,6 +1,5 @@
 """Faults that users of other TTS servers reported, where no other test has their input."""
 
-import socket
 import time
 
 import pytest
@@ -53,10 +52,10 @@ def test_no_space_is_added_to_cjk_or_lost(client, text):
 
 
 def test_a_last_word_that_is_clipped_is_not_heard_until_it_is_said_whole(client, backbone):
-    clipped = len("The last stop is the h")
-    backbone.faults.append(lambda tokens: tokens[:clipped])
+    clipped = len("The last stop is the har")
+    backbone.faults.append(lambda tokens: tokens[: -len("bour")])
     client.speak(["The last stop is the harbour"])
-    assert said(client.audio).endswith("hharbour")
+    assert said(client.audio).endswith("harharbour")
     assert "harbour" not in client.interrupt(clipped * FRAME)["heard"]
 
 
@@ -73,7 +72,7 @@ def test_work_stops_when_the_socket_drops(server, backbone):
             client.send("start")
             client.send("text", text="Keep walking north. " * 100)
             client.listen_through(1)
-            client.socket.socket.shutdown(socket.SHUT_RDWR)
+            client.drop()
         assert eventually(lambda: server.service.engine.sessions == 0)
     assert backbone.steps < 200 * 45  # No session got beyond its lead of 37 frames by much.
     assert eventually(lambda: server.metric("tasks") == tasks)

@@ -1,7 +1,6 @@
 """`stream_resume_v1`. The client checks deliveries, samples and anchors for gaps and repeats."""
 
 import random
-import socket
 from contextlib import ExitStack
 
 import pytest
@@ -13,20 +12,6 @@ from tests.serving import eventually, serving
 
 TOKEN = "0123456789abcdef"
 RESUME = {"enabled": True, "token": TOKEN}
-
-
-def drop(client):
-    client.socket.socket.shutdown(socket.SHUT_RDWR)
-
-
-def resume(client, on, **cursor):
-    client.socket = on.socket
-    cursor = {
-        "last_delivery_seq": client.deliveries,
-        "audio_through_sample": client.samples,
-    } | cursor
-    client.send("resume", **{"token": TOKEN} | cursor)
-    return client.receive()
 
 
 def begin(client, text="Keep walking north. " * 20):
@@ -54,8 +39,8 @@ def test_a_session_that_drops_again_and_again_equals_one_that_does_not(server, c
                 if client.terminal is None and client.receive() and not client.deliveries % 8:
                     through = {"through_delivery_seq": client.deliveries}
                     client.send("ack", **through, audio_through_sample=client.samples)
-            drop(client)
-            resumed, drops = resume(client, stack.enter_context(server.call())), drops + 1
+            client.drop()
+            resumed, drops = client.resume(TOKEN, stack.enter_context(server.call())), drops + 1
             acked, is_closed = resumed["acked_text_seq"], resumed["input_closed"]
         assert (said(client.audio), [a["output_sample_end"] for a in client.anchors]) == expected
         assert client.interrupt(3 * FRAME)["heard"] == "Pay"
@@ -66,7 +51,7 @@ def test_a_new_socket_takes_over_from_one_that_seems_alive(server, client):
     begin(client)
     old = client.socket
     with server.call() as new:
-        assert resume(client, new)["type"] == "resumed"
+        assert client.resume(TOKEN, new)["type"] == "resumed"
         with pytest.raises(ConnectionClosed):
             while old.recv(20):
                 pass
@@ -77,7 +62,7 @@ def test_a_new_socket_takes_over_from_one_that_seems_alive(server, client):
         client.send("get_capabilities")
         assert "stream_resume_v1" in client.receive()["capabilities"]["features"]
     with server.call() as late:
-        assert resume(client, late)["code"] == "invalid_resume_token"
+        assert client.resume(TOKEN, late)["code"] == "invalid_resume_token"
 
 
 @pytest.mark.parametrize(
@@ -95,7 +80,7 @@ def test_a_bad_resume_is_refused_and_leaves_the_session_alone(backbone, cursor, 
             begin(client, "Keep walking north. ")
             client.expect("segment_end")
             own = client.socket
-            assert (resume(client, other, **cursor)["code"], client.terminal) == (code, None)
+            assert (client.resume(TOKEN, other, **cursor)["code"], client.terminal) == (code, None)
             client.socket = own
             client.send("end")
             assert client.finish()["type"] == "done"
@@ -105,8 +90,8 @@ def test_a_session_that_nobody_takes_up_gives_up_its_slot(backbone):
     with serving(lambda _: backbone, server={"resume_seconds": 0.2}) as server:
         with server.call() as client:
             begin(client)
-            drop(client)
+            client.drop()
         assert eventually(lambda: server.metric("sessions_total", outcome="cancelled") == 1)
         with server.call() as late:
-            assert resume(client, late)["code"] == "invalid_resume_token"
+            assert client.resume(TOKEN, late)["code"] == "invalid_resume_token"
         assert server.metric("active_sessions") == 0

@@ -2,12 +2,14 @@
 
 import random
 import re
+from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from bench.client import FIREHOSE, fragments
+from bench.client import FIREHOSE, call, fragments
 from bench.judges import RATE, exact_cuts, piece_times, transcribe, words_of
 from bench.texts import ENGLISH_REPLIES
 
@@ -67,9 +69,11 @@ def test_a_sentence_is_spoken_without_an_end_and_the_session_goes_on(client):
 
 
 def test_a_seed_repeats_the_speech_however_the_text_is_cut(client):
-    client.speak([ENGLISH_REPLIES[8]], sampling={"seed": 7})
+    """So pitch and style cannot jump where a fragment ends."""
+    parts = ["When the kettle boils,", " pour it slowly. ", *ENGLISH_REPLIES[8]]
+    client.speak(["".join(parts)], sampling={"seed": 7})
     whole = client.audio
-    client.speak(ENGLISH_REPLIES[8], sampling={"seed": 7})
+    client.speak(parts, sampling={"seed": 7})
     np.testing.assert_array_equal(client.audio, whole)
 
 
@@ -78,6 +82,27 @@ def test_text_that_upsets_espeak_does_no_harm(client, text):
     client.send("oneshot", text=text)
     client.listen_through(1)
     assert client.interrupt(0)["unheard"] == text and client.finish()["type"] == "done"
+
+
+@pytest.mark.parametrize("text", ["8", "Hm"])
+def test_tiny_input_is_brief(client, text):
+    for seed in range(10):
+        assert client.speak([text], sampling={"seed": seed})["type"] == "done"
+        assert 0 < client.samples < 3 * RATE
+
+
+def test_of_32_callers_at_once_the_excess_are_told_busy_and_the_rest_are_served(address):
+    with ExitStack() as stack:
+        clients = [stack.enter_context(call(address)) for _ in range(32)]
+        for client in clients:
+            client.send("start")
+            client.receive()
+        served = [client for client in clients if not client.terminal]
+        for client in served:
+            client.send("text", text="Your table is ready by the window.")
+            client.send("end")
+        endings = Counter(client.finish()["message"].partition(":")[0] for client in clients)
+    assert endings == {"": 16, "busy": 16} and all(client.samples > RATE for client in served)
 
 
 def test_another_script_gets_an_error_and_no_noise(client):
