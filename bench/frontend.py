@@ -3,11 +3,12 @@
 python -m bench.frontend CORPUS [--streams 512]
 
 CORPUS has English Mimi tokens, as `nativecursor record` makes them. A frame's delay runs from the
-backbone to the client.
+backbone to the client, and counts once all streams have started.
 """
 
 import argparse
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -34,6 +35,11 @@ def main():
     args = parser.parse_args()
     texts = [each.text for each in read_corpus([args.corpus]) if each.text[-1] in ".!?"]
     delays = []
+
+    def note(audio):
+        if time.monotonic() > full_at:
+            delays.extend([delay_of(audio)] * (len(audio) // 3840))
+
     with replaying(args.corpus, args.streams, args.step_ms) as (address, server):
         plan = load.Plan(
             f"ws://{address}/v1/ws",
@@ -42,8 +48,9 @@ def main():
             args.seconds,
             args.interrupted / 100,
             ramp_seconds=20,
-            on_audio=lambda audio: delays.extend([delay_of(audio)] * (len(audio) // 3840)),
+            on_audio=note,
         )
+        full_at = time.monotonic() + plan.ramp_seconds
         processes = {"server": psutil.Process(server.pid), "load": psutil.Process()}
         for process in processes.values():
             process.cpu_percent()

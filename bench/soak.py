@@ -84,7 +84,9 @@ def malformed(address, client, rng):
 
 def oversized(address, client, rng):
     with suppress(ConnectionClosed):
-        begun(client, rng).socket.send("a" * (20 << 20))
+        client.send("start")
+        client.expect("start")
+        client.socket.send("a" * (20 << 20))
         client.finish()
         raise AssertionError("it was not refused")
 
@@ -101,7 +103,7 @@ def download(address, client, rng):
     format = rng.choice(["mp3", "opus", "aac", "flac", "wav"])
     body = {"input": rng.choice(SENTENCES), "response_format": format}
     with httpx.stream(
-        "POST", f"http://{address}/v1/audio/speech", json=body, verify=False
+        "POST", f"http://{address}/v1/audio/speech", json=body, verify=False, timeout=60
     ) as reply:
         reply.raise_for_status()
         reply.read() if rng.random() < 0.5 else next(reply.iter_raw())

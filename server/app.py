@@ -37,7 +37,7 @@ _TRY_AGAIN_LATER = 1013
 def create_app(settings: Settings, starting: Future[Service], metrics: Metrics) -> FastAPI:
     """The routes answer at once, while the model is still loading."""
     app = FastAPI(title="nativecursor", openapi_url=None)
-    access, resumables = Access(settings.server), Resumables(settings.server)
+    access, resumables = Access(settings.server), Resumables(settings.server.resume_seconds)
     app.add_middleware(Gate, access, settings.server.max_connections, metrics)
     app.add_middleware(
         CORSMiddleware,

@@ -24,7 +24,7 @@ _TOKEN_LENGTH, _TOKENS_PER_SECOND = 4, 50
 _REPLY_SENTENCES = (2, 8)
 _SECONDS_PER_CHARACTER = 0.07
 _RETRY_SECONDS = 1
-_PATIENCE_SECONDS = 30
+_PATIENCE_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -118,10 +118,12 @@ class _Caller:
                 await asyncio.sleep(min(player.runs_dry_at, stops_at) - monotonic())
                 if player.runs_dry_at <= stops_at:
                     return
+            else:
+                await self._check_alive(player, listening)
             writing.cancel()
             if (asked := monotonic()) >= ends_at - _JITTER_SECONDS:  # All streams end at once.
                 await _send(socket, "cancel")
-                await listening
+                await asyncio.wait_for(listening, _PATIENCE_SECONDS)
                 await asyncio.sleep(ends_at + 0.01 - monotonic())
                 return
             played = max(player.position(asked), 0) * _RATE
@@ -134,6 +136,15 @@ class _Caller:
             writing.cancel()
             listening.cancel()
             await asyncio.gather(writing, listening, return_exceptions=True)
+
+    async def _check_alive(self, player: Playhead, listening: asyncio.Task[bool]) -> None:
+        """A server that has gone silent must not pass for one that was cut off."""
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            while player.runs_dry_at == -math.inf and not listening.done():
+                await asyncio.sleep(_JITTER_SECONDS)
+        if monotonic() > player.runs_dry_at and not listening.done():
+            self._tally.underruns += 1
+            self._tally.troubled.add(self._number)
 
     async def _listen(self, socket: ClientConnection, player: Playhead) -> bool:
         """Play up to the session's end. Return whether an interruption was answered meanwhile."""

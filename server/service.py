@@ -9,7 +9,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import replace
 from typing import Literal
 
 import torch
@@ -105,7 +104,7 @@ class Service:
     def speak(self, text: str, voice: Voice) -> tuple[Session, Iterator[Event]]:
         """Speak a whole text as fast as the caller takes its events, blocking meanwhile."""
         woken = threading.Event()
-        voice = voice._replace(style=replace(voice.style, whole_text=True))
+        voice = voice.styled(whole_text=True)
         session = self.open(
             voice, AudioFormat("pcm_f32", self.info.sample_rate), False, woken.set, {}
         )

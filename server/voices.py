@@ -6,7 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import soundfile
@@ -44,6 +44,9 @@ class Voice(NamedTuple):
     """The name that heads, corpora and speaking rates know it by."""
     style: Style
     warnings: tuple[str, ...] = ()
+
+    def styled(self, **changes: Any) -> "Voice":
+        return self._replace(style=replace(self.style, **changes))
 
 
 class Voices:

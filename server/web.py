@@ -9,16 +9,13 @@ from concurrent.futures import Future
 from types import FrameType
 
 import uvicorn
-from starlette.websockets import WebSocketDisconnect
-from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
-from websockets.protocol import State
 
+from server import connections
 from server.access import check_exposure
 from server.app import create_app
 from server.config import ServerSettings, Settings
 from server.errors import SetupError
 from server.metrics import Metrics
-from server.protocols.carrier import SEND_ALL, Frame
 from server.service import Service
 
 log = logging.getLogger(__name__)
@@ -48,23 +45,6 @@ def listen(settings: ServerSettings) -> socket.socket:
     return listener
 
 
-class _Socket(WebSocketsSansIOProtocol):
-    async def run_asgi(self) -> None:
-        self.scope["extensions"][SEND_ALL] = self._send_all  # type: ignore[assignment]
-        await super().run_asgi()
-
-    async def _send_all(self, frames: list[Frame]) -> None:
-        await self.writable.wait()
-        if self.transport.is_closing() or self.conn.state is not State.OPEN:
-            raise WebSocketDisconnect
-        for frame in frames:
-            if isinstance(frame, str):
-                self.conn.send_text(frame.encode())
-            else:
-                self.conn.send_binary(frame)
-        self.transport.write(b"".join(self.conn.data_to_send()))
-
-
 class WebServer(uvicorn.Server):
     def __init__(self, settings: Settings, starting: Future[Service], metrics: Metrics) -> None:
         config = uvicorn.Config(
@@ -72,7 +52,8 @@ class WebServer(uvicorn.Server):
             log_config=None,
             log_level="warning",  # Below that, it logs URLs, and the tokens in them.
             lifespan="off",
-            ws=_Socket,
+            http=connections.Http,
+            ws=connections.Socket,
             ws_max_size=settings.server.max_message_bytes,
             ws_ping_interval=30,
             ws_ping_timeout=None,  # A ping waits behind the audio that a player has yet to read.

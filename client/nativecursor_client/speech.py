@@ -3,6 +3,7 @@
 import asyncio
 import json
 from bisect import bisect_right
+from collections import deque
 from collections.abc import AsyncIterable, AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ _MOST_WAITING = 64
 
 
 class SpeechError(Exception):
-    """`code` is one of the server's, or `connection_lost`."""
+    """`code` is one of the server's, `connection_lost` or `text_cancelled`."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -50,8 +51,8 @@ class Speech:
         self._samples, self._offsets = [0], [0]  # Of the anchors.
         self._audio: asyncio.Queue[Audio | Exception | None] = asyncio.Queue()
         self._taken = asyncio.Event()
-        self._answers: asyncio.Queue[Heard | SpeechError] = asyncio.Queue()
-        self._asking = asyncio.Lock()
+        self._asked: deque[asyncio.Future[Heard]] = deque()
+        self._failure = SpeechError("connection_lost", "the connection closed")
         self._is_over = False
         self._writer = asyncio.create_task(self._write(text))
         self._reader = asyncio.create_task(self._read())
@@ -82,14 +83,13 @@ class Speech:
         self._is_over = True
         self._audio.put_nowait(None)
         self._taken.set()
-        async with self._asking:
-            with suppress(ConnectionClosed):
-                await self._send("interrupt", played_through_sample=int(played))
-            answer = await self._answers.get()
-        if isinstance(answer, SpeechError):
-            self._answers.put_nowait(answer)
-            raise answer
-        return answer
+        self._asked.append(answer := asyncio.get_running_loop().create_future())
+        with suppress(ConnectionClosed):
+            await self._send("interrupt", played_through_sample=int(played))
+        await asyncio.wait([answer, self._reader], return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            raise self._failure
+        return answer.result()
 
     async def flush(self) -> None:
         """Speak what is held of an unfinished sentence."""
@@ -118,12 +118,16 @@ class Speech:
                     self.text += fragment
                     await self._send("text", text=fragment)
             await self._send("end")
+        except asyncio.CancelledError:  # Unless we are the cause, the LLM's own task was cancelled.
+            self._audio.put_nowait(
+                SpeechError("text_cancelled", "the source of the text was cancelled")
+            )
         except Exception as error:
             if self._socket.close_code is None:  # Or else the reader has the server's reason.
                 self._audio.put_nowait(error)
 
     async def _read(self) -> None:
-        failure, start = SpeechError("connection_lost", "the connection closed"), 0
+        start = 0
         with suppress(ConnectionClosed):
             async for frame in self._socket:
                 if isinstance(frame, bytes):
@@ -137,13 +141,12 @@ class Speech:
                         self._samples.append(int(meta["output_sample_end"]))
                         self._offsets.append(int(meta["raw_codepoint_end"]))
                     case {"type": "heard"}:
-                        self._answers.put_nowait(Heard(*map(message.get, Heard._fields)))
+                        self._asked.popleft().set_result(Heard(*map(message.get, Heard._fields)))
                     case {"type": "done"}:
                         self._audio.put_nowait(None)
                     case {"type": "error", "message": text, "meta": {"code": code}}:
-                        failure = SpeechError(code, text)
-        self._audio.put_nowait(failure)
-        self._answers.put_nowait(failure)
+                        self._failure = SpeechError(code, text)
+        self._audio.put_nowait(self._failure)
 
     async def _offer(self, audio: Audio) -> None:
         while self._audio.qsize() >= _MOST_WAITING and not self._is_over:

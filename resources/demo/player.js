@@ -21,7 +21,10 @@ export class Player {
   constructor(context) {
     this.#context = context;
     this.#node = new AudioWorkletNode(context, "nativecursor-player", { outputChannelCount: [1] });
-    this.#node.port.onmessage = ({ data }) => "frame" in data && this.#stretches.push(data);
+    this.#node.port.onmessage = ({ data }) => {
+      if ("frame" in data) this.#stretches.push(data);
+      else this.#stretches.at(-1).dryAt = data.dryAt;
+    };
     this.#node.connect(context.destination);
     context.resume();
   }
@@ -30,10 +33,9 @@ export class Player {
   get played() {
     if (this.#stoppedAt !== null) return this.#stoppedAt;
     const frame = Math.round(this.#context.getOutputTimestamp().contextTime * RATE);
-    const index = this.#stretches.findLastIndex((stretch) => stretch.frame <= frame);
-    if (index < 0) return 0;
-    const { frame: began, sample } = this.#stretches[index];
-    return Math.min(sample + frame - began, this.#stretches[index + 1]?.sample ?? this.queued);
+    const stretch = this.#stretches.findLast((each) => each.frame <= frame);
+    if (!stretch) return 0;
+    return Math.min(stretch.sample + frame - stretch.frame, stretch.dryAt ?? this.queued);
   }
 
   push(samples) {

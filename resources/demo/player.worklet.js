@@ -1,4 +1,5 @@
-// Plays queued samples, and says at which frame of the audio clock each stretch of them began.
+// Plays queued samples, and says at which frame of the audio clock each stretch of them began,
+// and at which sample it ran dry.
 
 class Player extends AudioWorkletProcessor {
   queue = [];
@@ -33,7 +34,9 @@ class Player extends AudioWorkletProcessor {
       }
     }
     this.played += filled;
+    const wasPlaying = this.isPlaying || filled > 0;
     this.isPlaying = filled === output.length;
+    if (wasPlaying && !this.isPlaying) this.port.postMessage({ dryAt: this.played });
     return true;
   }
 }

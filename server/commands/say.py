@@ -1,7 +1,6 @@
 import sys
 from argparse import Namespace
 from contextlib import closing
-from dataclasses import replace
 
 import soundfile
 
@@ -29,9 +28,8 @@ def run(args: Namespace) -> None:
     )
     with closing(start_service(settings, Metrics()).result()) as service:
         voice, rate = service.voices.exactly(args.speaker, args.language), service.info.sample_rate
-        style = replace(voice.style, sampling=Sampling(seed=args.seed))
         with args.output.open("wb") as file, soundfile.SoundFile(file, "w", rate, 1) as audio:
-            session, events = service.speak(text, voice._replace(style=style))
+            session, events = service.speak(text, voice.styled(sampling=Sampling(seed=args.seed)))
             for event in events:
                 if isinstance(event, AudioChunk):
                     audio.buffer_write(event.data, dtype="float32")

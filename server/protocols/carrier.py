@@ -21,6 +21,10 @@ SEND_ALL = "nativecursor.send_all"
 """An ASGI extension of our own web server: many frames for the price of one system call."""
 
 _WATCH_SECONDS = 0.5
+_GREETING_SECONDS = 1
+"""How long a new connection has to speak, even in a drain: it may have come to resume."""
+
+_MOST_WAITING_REPLIES = 64
 _FAREWELL_SECONDS = 5
 """How long a client that is being sent away has to read why."""
 
@@ -28,7 +32,7 @@ _POLICY_VIOLATION, _SERVICE_RESTART = 1008, 1012
 
 
 class Conversation(ABC):
-    """A protocol's rules for one connection. It is polled after each frame that it receives."""
+    """A protocol's rules for one connection. Frames in, frames out, and no I/O."""
 
     def __init__(self, service: Service, wake: Wake) -> None:
         self.outbox: list[Frame] = []  # While it is being sent, there is no poll to fill it.
@@ -68,7 +72,7 @@ class Carrier:
         self.wake = partial(self._loop.call_soon_threadsafe, self._woken.set)
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = self._sending_since = math.inf
-        self._quiet_at = monotonic()
+        self._quiet_at = monotonic() + _GREETING_SECONDS
 
     async def carry(self, conversation: Conversation) -> None:
         jobs = self._listen, self._speak, self._watch
@@ -91,11 +95,11 @@ class Carrier:
                 await conversation.receive(frame)
             if is_idle := self._sending_since == math.inf:
                 self._poll(conversation)
-            if is_idle and not (conversation.outbox or conversation.must_close):
-                await asyncio.sleep(0)  # A flood of messages must not keep other sockets waiting,
-            else:
-                self._emptied.clear()
+            if conversation.outbox or conversation.must_close or not is_idle:
                 self._woken.set()
+            await asyncio.sleep(0)  # A flood of messages must not keep other sockets waiting,
+            if len(conversation.outbox) > _MOST_WAITING_REPLIES:
+                self._emptied.clear()
                 await self._emptied.wait()  # nor pile up its replies.
 
     async def _speak(self, conversation: Conversation) -> None:
@@ -129,7 +133,10 @@ class Carrier:
         if now - self._sending_since > (limit := limits.max_unread_seconds):
             message = f"output went unread for {limit:g} seconds (server.max_unread_seconds)"
             return Refusal("output_unread", message)
-        if self._sending_since < now or not all(session.has_ended for session in sessions):
+        is_speaking = not all(session.has_ended for session in sessions)
+        if is_speaking and (status := self._service.status) not in ("ok", "draining"):
+            return Refusal("engine_error", f"synthesis has stopped ({status})")
+        if is_speaking or self._sending_since < now:
             self._quiet_at = max(self._quiet_at, now + _WATCH_SECONDS)
         # While its audio plays, a session that has ended may yet be asked what was heard.
         quiet_at = max([self._quiet_at, *(session.quiet_at for session in sessions)])

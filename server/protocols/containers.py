@@ -56,9 +56,10 @@ class Container:
         return self._take()
 
     def close(self) -> bytes:
+        silence = b"" if self._samples else self.write(bytes(4))  # Or an MP3 would have no bytes.
         self._file.mux(self._encode(None))
         self._file.close()
-        return self._take()
+        return silence + self._take()
 
     def _take(self) -> bytes:
         data = b"".join(self._pipe.written)

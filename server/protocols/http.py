@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Collection
-from dataclasses import replace
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -73,7 +72,7 @@ class _Download(Conversation):
     def __init__(self, service: Service, wake: Wake, order: Order) -> None:
         super().__init__(service, wake)
         self.ending = Ended("cancelled")
-        voice = order.voice._replace(style=replace(order.voice.style, whole_text=True))
+        voice = order.voice.styled(whole_text=True)
         self._order = order
         self._container: Container | None = None
         self._session = service.open(voice, order.format, False, wake, {})

@@ -30,6 +30,11 @@ class Fields(BaseModel):
 Message = TypeVar("Message", bound=Fields)
 
 
+def as_text(value: object) -> str:
+    """Unlike `str`, it does not follow lists, which may be nested deeper than Python's stack."""
+    return str(value) if isinstance(value, str | int | float) else "?"
+
+
 def only(*allowed: object) -> AfterValidator:
     """For a setting that another server has and no model here does: it is refused, not ignored."""
 

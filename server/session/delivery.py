@@ -1,5 +1,6 @@
 """A session's outgoing events, in the order that a client may rely on."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -19,6 +20,7 @@ class Delivery:
         self.playhead = Playhead()
         self.first_text_at: float | None = None
         self.first_audio_seconds: float | None = None
+        self.last_audio_at = -math.inf
         self.lacked_text = False  # Since the last audio. A gap is then the client's doing.
         self._output, self._paced, self._metrics = output, paced, metrics
         self._waiting: deque[Anchor | SegmentEnd | Flushed] = deque()
@@ -27,6 +29,7 @@ class Delivery:
         if (chunk := self._output.write(audio, drain=is_last_for_now)) is None:
             return
         self.events.append(chunk)
+        self.last_audio_at = now
         if self.first_audio_seconds is None and self.first_text_at is not None:
             self.first_audio_seconds = now - self.first_text_at
             self._metrics.first_audio.observe(self.first_audio_seconds)

@@ -86,7 +86,9 @@ class Session:
             self.delivery.first_text_at = now
 
     def report_playback(self, sample: int, now: float) -> None:
-        self.delivery.playhead.report(sample / self.output.format.sample_rate, now)
+        playhead = self.delivery.playhead
+        if sample < self.output.sent or playhead.runs_dry_at > now:  # Or else nothing is playing.
+            playhead.report(sample / self.output.format.sample_rate, now)
 
     def estimate_playback(self, now: float) -> int:
         return round(self.delivery.playhead.position(now) * self.output.format.sample_rate)
@@ -137,10 +139,11 @@ class Session:
         self.script.advance(now)
         self._relay_script()
         limit = self._setup.settings.max_idle_seconds
-        if now >= self.quiet_at + limit:
+        busy_at = self.quiet_at if self._setup.paced else self.delivery.last_audio_at
+        if now >= (idle_at := max(busy_at, self._last_text_at) + limit):
             message = f"no text or speech for {limit:g} seconds (session.max_idle_seconds)"
             raise Refusal("idle_timeout", message)
-        self.deadline = min(self.script.deadline, self.quiet_at + limit)
+        self.deadline = min(self.script.deadline, idle_at)
         if self.script.segments:
             if self.script.segments[0].silence:
                 self._keep_silence(now)

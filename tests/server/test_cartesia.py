@@ -50,7 +50,7 @@ class Line:
 
 @contextmanager
 def dial(server):
-    with connect(f"ws://{server.address}/tts/websocket", proxy=None, max_size=None) as socket:
+    with connect(f"ws://{server.address}/tts/websocket", proxy=None, max_queue=None) as socket:
         yield Line(socket)
 
 
@@ -189,9 +189,9 @@ def test_sentences_without_a_space_between_them_stay_apart(line, options):
 
 
 def test_held_text_is_spoken_after_the_delay_but_a_number_is_not_split(line):
-    for fragment in "$4", "2":
+    for fragment in "$4", "2.", "50":
         line.send(fragment, goes_on=True, max_buffer_delay_ms=0)
-    assert line.until("timestamps")["word_timestamps"]["words"] == ["$42"]
+    assert line.until("timestamps")["word_timestamps"]["words"] == ["$42.50"]
 
 
 def test_silence_keeps_the_clock_while_the_text_pauses(line):
@@ -204,6 +204,12 @@ def test_silence_keeps_the_clock_while_the_text_pauses(line):
     assert resumed >= 0.8 and line.words[1][:2] == ("Zz.", pytest.approx(resumed + 0.08, abs=0.01))
 
 
+def test_a_context_that_has_had_nothing_to_say_is_kept_alive_too(line):
+    line.send("😀 ", goes_on=True)
+    line.until("chunk")
+    assert not line.audio().any()
+
+
 def test_an_error_ends_its_own_context_alone(backbone):
     with serving(lambda _: backbone, server={"max_contexts": 2}) as server, dial(server) as line:
         line.send("Still ", goes_on=True)
@@ -211,6 +217,8 @@ def test_an_error_ends_its_own_context_alone(backbone):
         line.send("Hi", context_id="b", output_format=RAW | {"sample_rate": 7})
         line.send("Hi", context_id="c", language="xx")
         line.send("x" * 100_001, context_id="d")
+        line.send("Do not ", goes_on=True, context_id="g", speed="fast")
+        line.send("pay.", context_id="g")
         for context_id in "ef":
             line.send("Wai", goes_on=True, context_id=context_id)
         line.send("here")
@@ -221,6 +229,8 @@ def test_an_error_ends_its_own_context_alone(backbone):
         ("b", "invalid_request", False),
         ("c", "invalid_request", False),
         ("d", "text_too_long", False),
+        ("g", "invalid_request", False),
         ("f", "max_contexts", False),
     ]
     assert said(line.audio()[line.audio() > 0]) == "stillhere"
+    assert [each["type"] for each in line.messages if each["context_id"] == "g"] == ["error"]

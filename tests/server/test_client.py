@@ -15,7 +15,7 @@ from tests.serving import eventually, serving
 async def llm(*parts):
     for part in parts:
         await asyncio.sleep(0)
-        if isinstance(part, Exception):
+        if isinstance(part, BaseException):
             raise part
         yield part
 
@@ -43,6 +43,9 @@ def test_the_cursor_and_an_interruption_agree_while_the_llm_goes_on(server):
                 if audio.end == 30 * FRAME:
                     await speech.report(FRAME)
                     await asyncio.sleep(0.1)  # Unread audio piles up before the answer.
+                    with pytest.raises(TimeoutError):  # Its answer must go to no other question.
+                        async with asyncio.timeout(0):
+                            await speech.interrupt(0)
                     answers = await asyncio.gather(*map(speech.interrupt, (6 * FRAME, 15 * FRAME)))
             assert audio.end == 30 * FRAME
             assert [answer[:2] for answer in answers] == [("Pay ", "$2"), ("Pay $2,", "")]
@@ -57,6 +60,8 @@ def test_failures_of_the_llm_and_of_the_server_reach_the_caller(backbone):
     with serving(lambda _: backbone, server={"api_keys": ["key"]}) as server:
         with pytest.raises(KeyError):
             asyncio.run(spoken(server, llm("Hello ", KeyError()), api_key="key"))
+        with pytest.raises(SpeechError, match="cancelled"):
+            asyncio.run(spoken(server, llm("Hello ", asyncio.CancelledError()), api_key="key"))
         refused = {"invalid_request": {"api_key": "key", "language": "xx"}, "unauthorized": {}}
         for code, options in refused.items():
             with pytest.raises(SpeechError) as raised:

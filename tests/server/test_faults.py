@@ -70,7 +70,7 @@ def test_an_exception_in_a_session_ends_that_session(server, client, monkeypatch
     assert client.finish()["type"] == "done" and said(client.audio) == "still "
 
 
-def test_a_stuck_engine_fails_livez_and_takes_no_session(backbone):
+def test_a_stuck_engine_fails_livez_and_ends_its_sessions(backbone):
     freed = threading.Event()
     with serving(lambda _: backbone, server={"stuck_seconds": 0.2}) as server:
         backbone.faults.append(lambda tokens: freed.wait() and tokens)
@@ -80,9 +80,9 @@ def test_a_stuck_engine_fails_livez_and_takes_no_session(backbone):
             assert server.get("/livez").status_code == 503
             other.send("start")
             assert other.finish()["meta"]["code"] == "not_ready"
-            freed.set()
-            assert client.finish()["type"] == "done"
-        assert server.get("/livez").status_code == 200
+            assert client.finish()["meta"]["code"] == "engine_error"
+        freed.set()
+        assert eventually(lambda: server.get("/livez").status_code == 200)
 
 
 def test_a_drain_lets_short_speech_finish_and_cuts_the_rest(backbone):

@@ -1,12 +1,15 @@
 """Past a limit, the refusal names it, and what was held is let go."""
 
+import socket
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from bench.client import FIREHOSE
+from server import connections
 from tests.scripted import said
 from tests.serving import eventually, serving
 
@@ -85,3 +88,25 @@ def test_unread_output(backbone):
             assert server.metric("active_sessions") == 0
             assert "server.max_unread_seconds" in client.finish()["message"]
         assert said(client.audio).startswith("keep walking north keep")
+
+
+def test_a_reader_that_has_stalled_can_still_cancel(server, client, backbone):
+    client.send("start", config=FIREHOSE)
+    client.send("text", text="Keep walking north. " * 4000)
+    assert eventually(
+        lambda: (steps := backbone.steps) > 50 and not time.sleep(0.2) and steps == backbone.steps
+    )
+    client.send("text", text="More.")
+    client.send("cancel")
+    assert eventually(lambda: server.metric("active_sessions") == 0)
+    assert client.finish()["meta"]["terminal_reason"] == "cancelled"
+
+
+@pytest.mark.parametrize(
+    "sent", [b"", b"GET / HTTP/1.1\r\nHost: a", b"GET / HTTP/1.1\r\nA: " + b"a" * 600_000], ids=len
+)
+def test_headers_that_are_late_or_long(server, monkeypatch, sent):
+    monkeypatch.setattr(connections, "HEADER_SECONDS", 20 if len(sent) > 100 else 0.1)
+    with socket.create_connection(server.address.split(":"), 10) as raw, suppress(ConnectionError):
+        raw.sendall(sent)
+        assert raw.recv(12) in (b"", b"HTTP/1.1 400")

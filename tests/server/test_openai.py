@@ -44,6 +44,7 @@ def test_a_compressed_file_lasts_as_long_as_the_speech(sdk, format):
     with av.open(io.BytesIO(speak(sdk, response_format=format).content)) as file:
         assert file.streams[0].codec.canonical_name == format
         seconds = sum(frame.samples / frame.sample_rate for frame in file.decode())
+    assert speak(sdk, response_format=format, input="...").content
     assert 0 <= round(seconds - len(SPEECH) * 0.08, 3) < 0.1
 
 

@@ -126,6 +126,7 @@ def test_a_repeated_message_is_harmless(client):
     assert said(client.audio) == "once"
 
 
+DEEP = "[" * 1010 + "]" * 1010
 LONG = {"type": "text", "text": "word " * 100}
 
 
@@ -137,6 +138,8 @@ LONG = {"type": "text", "text": "word " * 100}
         (["[" * 100_000], "invalid_request"),
         ([b"\x00"], "invalid_request"),
         ([{"type": ["start"]}], "invalid_request"),
+        ([f'{{"type": {DEEP}}}'], "invalid_request"),
+        ([f'{{"type": "start", "input_mode": {DEEP}, "ref_audio": {DEEP}}}'], "invalid_request"),
         ([{"type": "start", "config": 3}], "invalid_request"),
         ([{"type": "start", "audio": {"sample_rate": 7}}], "invalid_request"),
         ([{"type": "start", "sampling": {"temperature": -1}}], "invalid_request"),

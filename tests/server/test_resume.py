@@ -95,3 +95,33 @@ def test_a_session_that_nobody_takes_up_gives_up_its_slot(backbone):
         with server.call() as late:
             assert client.resume(TOKEN, late)["code"] == "invalid_resume_token"
         assert server.metric("active_sessions") == 0
+
+
+def test_a_session_resumes_while_the_server_drains(server, client):
+    begin(client, "Keep walking north. ")
+    client.drop()
+    server.service.drain()
+    with server.call() as new:
+        assert server.get("/readyz").status_code == 503
+        assert client.resume(TOKEN, new)["type"] == "resumed"
+        client.send("end")
+        assert client.finish()["type"] == "done"
+
+
+def test_a_bad_start_is_no_part_of_the_session_before_it(client):
+    begin(client)
+    client.send("cancel")
+    client.finish()
+    client.send("start", audio={"sample_rate": 7})
+    assert client.finish()["meta"]["code"] == "invalid_request" and client.deliveries == 0
+
+
+def test_only_so_many_sessions_that_have_ended_are_kept(server):
+    for number in range(40):
+        with server.call() as client:
+            client.send("start", resume={"enabled": True, "token": f"{TOKEN}{number}"})
+            client.send("end")
+            client.finish()
+    for number, answer in (39, "resumed"), (0, "resume_error"):
+        with server.call() as late:
+            assert client.resume(f"{TOKEN}{number}", late)["type"] == answer

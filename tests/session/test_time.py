@@ -134,3 +134,13 @@ def test_a_script_that_the_voice_cannot_speak_ends_the_session():
         Ended("error", "this voice cannot speak the CJK text at offset 16", "unsupported_text")
     ]
     assert isinstance(rig.sent[-1], Close)
+
+
+@pytest.mark.parametrize(("paced", "lasts"), [(True, 602.4), (False, 600)])
+def test_a_session_idles_out_though_its_player_goes_on_reporting(paced, lasts):
+    rig = Rig(paced)
+    rig.write("Some words ", now=0)
+    rig.produce(30, now=0)
+    rig.session.report_playback(30 * FRAME, now=500)
+    assert rig.session.poll(lasts - 0.1) == []
+    assert rig.session.poll(lasts + 0.1)[-1].code == "idle_timeout"

@@ -8,7 +8,6 @@ import math
 from base64 import b64encode
 from bisect import bisect_left, bisect_right
 from collections import deque
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +31,9 @@ _SILENCE_SECONDS = 0.04
 _LONGEST_LULL = 2.0
 """Seconds between messages. Pipecat gives up after 3."""
 
+_MOST_FLUSHES = 4096
+
+_BARE_NUMBER = regex.compile(r"\s*\S*\d\.")  # A token, which "14" may follow.
 _COMPLETE = regex.compile(r"\s|[.!?…;。！？；][^\p{L}\p{N}]*", regex.REVERSE)
 _LOST_SPACE = regex.compile(r"[\p{Ll}\d][.!?][\p{Pe}\p{Pf}\"]?\0[\p{Ps}\p{Pi}\"]?\p{Lu}")
 
@@ -50,7 +52,7 @@ def error(context_id: str, code: str, text: str) -> str:
 class Context:
     def __init__(self, request: Generation, service: Service, wake: Wake, now: float) -> None:
         voice, self._format = service.voices.resolve(request.wanted), request.output_format.audio
-        voice = voice._replace(style=replace(voice.style, whole_text=not request.goes_on))
+        voice = voice.styled(whole_text=not request.goes_on)
         self.session = service.open(voice, self._format, request.goes_on, wake, {})
         self.deadline = now
         self._id, self._wants_times = request.context_id, request.add_timestamps
@@ -74,6 +76,8 @@ class Context:
         if text:
             self._write(text, request.max_buffer_delay_ms / 1000, now)
         if request.flush:
+            if len(self._flushes) >= _MOST_FLUSHES:
+                raise Refusal("invalid_request", f"{_MOST_FLUSHES} flushes are waiting already")
             self._flushes.append(script.length)
             script.flush()
         if not request.goes_on:
@@ -94,12 +98,14 @@ class Context:
         """Pipecat sends sentences without the spaces between them, mostly asking for no delay."""
         if _LOST_SPACE.search(f"{self._tail}\0{text[:2]}"):
             text = f" {text}"
-        is_complete = not delay and _COMPLETE.match(text[-16:])
+        is_complete = (
+            not delay and _COMPLETE.match(end := text[-16:]) and not _BARE_NUMBER.fullmatch(end)
+        )
         self._owes_space = bool(is_complete) and text[-2:] == f"{text.rstrip()[-1:]} "
         if is_complete and text[-1].isascii() and not text[-1].isspace():
             text += " "
         self.session.add_text(text, now)
-        self._tail = text[-3:] if " " in text else ""
+        self._tail = text[-3:] if " " in text or not delay else ""
         self._flush_at = now + max(delay, self._least_delay)
         if is_complete:
             self.session.script.flush()
@@ -165,7 +171,7 @@ class Context:
         """Send silence if it is due. Return when audio is next due."""
         if self._held:
             return self._holds_until
-        if self.session.has_ended or not (self._sent and self.session.delivery.lacked_text):
+        if self.session.has_ended or not self.session.delivery.lacked_text:
             return math.inf
         while now >= (due := self._silence_due):
             samples = round(_SILENCE_SECONDS * self._format.sample_rate)
@@ -178,7 +184,8 @@ class Context:
 
     @property
     def _silence_due(self) -> float:
-        return min(self._player.runs_dry_at - _SILENCE_SECONDS, self._sent_at + _LONGEST_LULL)
+        latest, runs_dry_at = self._sent_at + _LONGEST_LULL, self._player.runs_dry_at
+        return latest if runs_dry_at == -math.inf else min(runs_dry_at - _SILENCE_SECONDS, latest)
 
     def _send_audio(self, data: bytes, samples: int, now: float) -> None:
         text = b64encode(data).decode()

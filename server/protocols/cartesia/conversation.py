@@ -1,6 +1,7 @@
 """One socket's contexts. An error ends the context that it names, and no other."""
 
 import math
+from collections import deque
 from collections.abc import Collection
 from time import monotonic
 
@@ -8,15 +9,19 @@ from server.errors import Refusal
 from server.protocols.carrier import Conversation, Frame, Wake
 from server.protocols.cartesia.context import Context, error, message
 from server.protocols.cartesia.requests import Generation
-from server.protocols.parsing import read_frame, validate
+from server.protocols.parsing import as_text, read_frame, validate
 from server.service import Service
 from server.session.session import Session
+
+_MOST_FAILED = 64
 
 
 class CartesiaConversation(Conversation):
     def __init__(self, service: Service, wake: Wake) -> None:
         super().__init__(service, wake)
         self._contexts: dict[str, Context] = {}
+        # The rest of their text is dropped: "pay now" must not be said after "Do not" was refused.
+        self._failed: deque[str] = deque(maxlen=_MOST_FAILED)
 
     @property
     def sessions(self) -> Collection[Session]:
@@ -27,19 +32,30 @@ class CartesiaConversation(Conversation):
             self.outbox += context.poll(now)
             if context.session.has_ended:
                 del self._contexts[id]
+                if not context.session.script.is_closed:
+                    self._failed.append(id)
         return min((context.deadline for context in self._contexts.values()), default=math.inf)
 
     async def receive(self, frame: Frame) -> None:
-        id = ""
+        id, goes_on = "", False
         try:
             fields = read_frame(frame, self._service.settings)
-            id = f"{fields.get('context_id') or ''!s:.256}"
-            self._handle(validate(Generation, fields), monotonic())
+            id, goes_on = (
+                as_text(fields.get("context_id") or "")[:256],
+                bool(fields.get("continue")),
+            )
+            if id not in self._failed:
+                self._handle(validate(Generation, fields), monotonic())
+            elif not goes_on:
+                self._failed.remove(id)
         except Refusal as refusal:
-            if id in self._contexts:
-                self._contexts[id].session.fail(refusal)
+            if context := self._contexts.pop(id, None):
+                context.session.fail(refusal)
+                self.outbox += context.poll(monotonic())
             else:
                 self.outbox.append(error(id, refusal.code, str(refusal)))
+            if goes_on:
+                self._failed.append(id)
 
     def _handle(self, request: Generation, now: float) -> None:
         id = request.context_id

@@ -67,11 +67,12 @@ class NativeConversation(Conversation):
         else:
             voice = service.voices.resolve(wanted)
         if request.resume_token is not None:
-            self._resumables.check_new(request.resume_token)
+            self._resumables.make_room(request.resume_token, service.slots)
         self._take(Turn(request, voice, service, self._wake, monotonic()))
         if isinstance(request, requests.Oneshot):
             self._pass_on(requests.Text(text=request.text))
             self._pass_on(requests.End())
+        self.poll(monotonic())
 
     def _resume(self, request: requests.Resume) -> None:
         self._end_turn()
@@ -100,6 +101,7 @@ class NativeConversation(Conversation):
         self._turn = turn
 
     def _end_turn(self) -> None:
+        self.poll(monotonic())
         if self._turn:
             if not self._turn.session.has_ended:
                 raise Refusal("session_active", "this socket's session has not ended")
@@ -108,6 +110,9 @@ class NativeConversation(Conversation):
 
     def _refuse(self, refusal: Refusal, request: requests.Request | None) -> None:
         kind = refusal.kind if isinstance(refusal, Malformed) else None
+        self.poll(monotonic())  # What came before goes first.
+        if kind and issubclass(kind, requests.Start) and all(s.has_ended for s in self.sessions):
+            self._end_turn()
         turn, keeps_socket = self._turn, kind is requests.Interrupt  # It still needs its answer.
         if kind is requests.PlaybackProgress or refusal.code == "invalid_playback_progress":
             code = "invalid_playback_progress"
@@ -119,8 +124,9 @@ class NativeConversation(Conversation):
             self._reply("resume_error", code=refusal.code, message=str(refusal))
             self.must_close = True
         else:
-            id = request.session_id if isinstance(request, requests.Start) else turn and turn.id
-            error: Frame = replies.error(id or "", refusal.code, str(refusal), keeps_socket, {})
+            id = turn.transcriber.session_id if turn else ""
+            id = request.session_id if isinstance(request, requests.Start) else id
+            error: Frame = replies.error(id, refusal.code, str(refusal), keeps_socket, {})
             self.outbox += turn.numbered([error]) if turn else [error]
             self.must_close = not keeps_socket
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from server.config import Lexicon
 from server.errors import Refusal
-from server.protocols.parsing import Count, Fields, Label, validate
+from server.protocols.parsing import Count, Fields, Label, as_text, validate
 from server.session.output import Encoding, SampleRate
 from server.voices import VoiceRequest
 
@@ -17,11 +17,12 @@ _INPUT_MODES = ("token", "clause", "long_segment", "full_text", "auto")
 def _named(*names: str) -> BeforeValidator:
     """Takes a name in any case, or its number from 1."""
     by_number = {str(number): name for number, name in enumerate(names, start=1)}
-    return BeforeValidator(lambda value: by_number.get(str(value), str(value).lower() or "auto"))
+    by_number[""] = "auto"
+    return BeforeValidator(lambda value: by_number.get(name := as_text(value).lower(), name))
 
 
 def _from_base64(value: object) -> bytes:
-    return b64decode("".join(str(value).split()), validate=True)
+    return b64decode("".join(as_text(value).split()), validate=True)
 
 
 class Audio(Fields):
@@ -184,6 +185,6 @@ _TYPES: dict[str, type[Request]] = {
 
 
 def parse(fields: dict[str, Any]) -> Request:
-    if (kind := _TYPES.get(str(fields.get("type")).lower())) is None:
+    if (kind := _TYPES.get(as_text(fields.get("type")).lower())) is None:
         raise Refusal("invalid_request", f"expected a type of: {', '.join(_TYPES)}")
     return validate(kind, fields)

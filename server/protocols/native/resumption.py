@@ -2,33 +2,40 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from server.config import ServerSettings
 from server.errors import Refusal
 from server.protocols.native.turn import Turn
 
 _SHORTEST_TOKEN = 16
+_LEAST_ROOM = 32
 
 
-class _Entry(NamedTuple):
+@dataclass
+class _Entry:
     turn: Turn
     let_go: Callable[[], object]
-    """Takes the turn from its socket, which may not know yet that it is dead, or from its timer."""
+    """Takes the turn from its socket, which may not know yet that it is dead."""
+    expiry: asyncio.TimerHandle | None = None
 
 
 class Resumables:
-    def __init__(self, settings: ServerSettings) -> None:
-        self._settings = settings
-        self._entries: dict[str, _Entry] = {}
-        self._parked: dict[Turn, None] = {}  # The oldest first; at most `max_connections`.
+    def __init__(self, grace_seconds: float) -> None:
+        self._grace_seconds = grace_seconds
+        self._entries: dict[str | None, _Entry] = {}  # The oldest first.
 
-    def check_new(self, token: str) -> None:
+    def make_room(self, token: str, slots: int) -> None:
+        """A session that has ended holds output but no slot, so those are kept to a like number."""
         if len(token) < _SHORTEST_TOKEN:
             message = f"a resume token has at least {_SHORTEST_TOKEN} characters"
             raise Refusal("invalid_resume_token", message)
-        if token in self._entries and not self._entries[token].turn.session.has_ended:
-            raise Refusal("invalid_resume_token", "another session has this resume token")
+        if entry := self._entries.get(token):
+            if not entry.turn.session.has_ended:
+                raise Refusal("invalid_resume_token", "another session has this resume token")
+            self.drop(entry.turn)
+        ended = [each.turn for each in self._entries.values() if each.turn.session.has_ended]
+        for turn in ended[: -max(slots, _LEAST_ROOM)]:
+            self.drop(turn)
 
     def find(self, token: str) -> Turn:
         if token not in self._entries:
@@ -37,32 +44,29 @@ class Resumables:
         return self._entries[token].turn
 
     def hold(self, turn: Turn, let_go: Callable[[], object]) -> None:
-        assert turn.token
-        if before := self._entries.get(turn.token):
-            self._parked.pop(before.turn, None)
+        if before := self._forget(turn):
             before.let_go()
         self._entries[turn.token] = _Entry(turn, let_go)
 
     def park(self, turn: Turn) -> None:
-        """Its socket has gone. It keeps its slot for a while, and makes no speech."""
-        if not self._holds(turn):
-            turn.session.cancel("disconnected")
-            return
-        assert turn.token
-        timer = asyncio.get_running_loop().call_later(
-            self._settings.resume_seconds, self.drop, turn
-        )
-        self._entries[turn.token], self._parked[turn] = _Entry(turn, timer.cancel), None
-        if len(self._parked) > self._settings.max_connections:
-            self.drop(next(iter(self._parked)))
+        """Its socket has gone. A resumable one keeps its slot a while, and makes no speech."""
+        if entry := self._entry_of(turn):
+            loop = asyncio.get_running_loop()
+            entry.expiry = loop.call_later(self._grace_seconds, self.drop, turn)
+        else:
+            self.drop(turn)
 
     def drop(self, turn: Turn) -> None:
-        turn.session.cancel("disconnected")
-        if turn.token and self._holds(turn):
-            entry = self._entries.pop(turn.token)
-            if turn in self._parked:
-                del self._parked[turn]
-                entry.let_go()
+        self._forget(turn)
+        turn.release()
 
-    def _holds(self, turn: Turn) -> bool:
-        return turn.token in self._entries and self._entries[turn.token].turn is turn
+    def _forget(self, turn: Turn) -> _Entry | None:
+        if entry := self._entry_of(turn):
+            del self._entries[turn.token]
+            if entry.expiry:
+                entry.expiry.cancel()
+        return entry
+
+    def _entry_of(self, turn: Turn) -> _Entry | None:
+        entry = self._entries.get(turn.token)
+        return entry if entry and entry.turn is turn else None

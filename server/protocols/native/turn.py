@@ -1,7 +1,5 @@
 """One session under the contract's rules. It outlives its `done`, as playback does."""
 
-from dataclasses import replace
-
 from server.backbones.base import Sampling
 from server.errors import Refusal
 from server.protocols.carrier import Frame, Wake
@@ -20,24 +18,24 @@ class Turn:
     ) -> None:
         config, is_oneshot = request.config, isinstance(request, requests.Oneshot)
         mode = "full_text" if is_oneshot and config.input_mode == "auto" else config.input_mode
-        style = replace(
-            voice.style,
+        voice = voice.styled(
             sampling=Sampling(**config.sampling.model_dump()),
             whole_text=mode in ("full_text", "long_segment"),
         )
         format = AudioFormat(config.audio.encoding, config.audio.sample_rate)
         paced = not is_oneshot and config.output_policy.config.delivery == "guarded"
-        self.id, self.token = request.session_id, request.resume_token
-        self.session = service.open(
-            voice._replace(style=style), format, paced, wake, config.lexicon
-        )
-        self.transcriber = replies.Transcriber(self.id, config, self.session, now)
+        self.token = request.resume_token
+        self.session = service.open(voice, format, paced, wake, config.lexicon)
+        self.transcriber = replies.Transcriber(request.session_id, config, self.session, now)
         self.must_close = False
         self._texts, self._playback = TextSequence(), PlaybackReports()
         self._ledger = Ledger(service.settings.server.resume_bytes) if self.token else None
         self._opening = [
             self.transcriber.start(input_mode=mode, task_type=service.info.task),
-            *(replies.event("warning", self.id, {}, message=each) for each in voice.warnings),
+            *(
+                replies.event("warning", request.session_id, {}, message=each)
+                for each in voice.warnings
+            ),
         ]
 
     def poll(self, now: float) -> list[Frame]:
@@ -51,6 +49,12 @@ class Turn:
             if isinstance(event, Ended) and event.outcome == "error":
                 self.must_close = not self.transcriber.keeps_socket
         return frames
+
+    def release(self) -> None:
+        """Nobody will resume it."""
+        self.session.cancel("disconnected")
+        if self._ledger:
+            self._ledger.acknowledge(self._ledger.count, self._ledger.samples)
 
     def numbered(self, delivery: list[Frame], samples: int = 0) -> list[Frame]:
         return self._ledger.enter(delivery, samples) if self._ledger else delivery
@@ -85,7 +89,7 @@ class Turn:
         self.session.report_playback(min(self.session.estimate_playback(now), samples), now)
         resumed = replies.message(
             "resumed",
-            session_id=self.id,
+            session_id=self.transcriber.session_id,
             acked_text_seq=len(self._texts),
             input_closed=self._texts.is_complete,
             last_delivery_seq=number,
