@@ -36,8 +36,8 @@ from tnplan import TNPlan
 
 log = logging.getLogger(__name__)
 
-_GRANT_SECONDS = 0.32
-"""The stride in which a session's allowance follows the playhead."""
+_STRIDES_IN_A_LEAD = 4.5
+"""A session's allowance follows the playhead in strides, as each costs a poll."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ class Session:
         self._takes = 0  # Finished ones; also the number of the one under way.
         self._start = 0  # Of the take under way, in samples at the model's rate.
         self._allowed = Allow(0, None)
+        self._stride = setup.settings.max_lead_seconds / _STRIDES_IN_A_LEAD
 
     @property
     def quiet_at(self) -> float:
@@ -150,7 +151,7 @@ class Session:
             else:
                 self._direct(now)
             if self._setup.paced:
-                self.deadline = min(self.deadline, now + _GRANT_SECONDS)
+                self.deadline = min(self.deadline, now + self._stride)
         elif self.script.is_finished:
             self._mark(0, math.inf, max(self._takes - 1, 0), 1, is_final=True)
             self._stop(Ended("completed"))
@@ -181,7 +182,7 @@ class Session:
         frames = int((edge + setup.settings.max_lead_seconds - start) / period)
         is_playing = self.delivery.playhead.runs_dry_at > now
         allowed = Allow(frames, now + start - played if is_playing else None)
-        is_within_stride = 0 <= frames - self._allowed.frames < round(_GRANT_SECONDS / period)
+        is_within_stride = 0 <= frames - self._allowed.frames < int(self._stride / period)
         if not is_within_stride or is_playing == (self._allowed.plays_at is None):
             self._allowed = allowed
             send(allowed)
