@@ -4,17 +4,16 @@ import logging
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Protocol
 
-import numpy as np
 import torch
 
-from observer.streaming import Observer
 from server.backbones.base import Backbone, SlotFault, Step
+from server.engine.following import Following
 from server.engine.messages import (
     Allow,
     Begin,
@@ -22,7 +21,6 @@ from server.engine.messages import (
     Command,
     Open,
     Progress,
-    Reading,
     Report,
     Say,
     Starved,
@@ -68,8 +66,6 @@ class _Job:
     steps: int = 0
     allowed: Allow = field(default_factory=lambda: Allow(0, None))
     starved: bool = False
-    labels: Sequence[int] | None = None
-    """News for the observer. Many fragments may come before a step needs it."""
 
 
 class Engine:
@@ -80,7 +76,7 @@ class Engine:
         step_time: Histogram,
         observer_time: Histogram,
     ) -> None:
-        self._backbone, self._observers = backbone, observers
+        self._backbone, self._following = backbone, Following(observers)
         self._step_time, self._observer_time = step_time, observer_time
         shares_device = observers.device == backbone.device
         captured = backbone.capture(observers.step if shares_device else None)
@@ -88,7 +84,6 @@ class Engine:
         self._commands: SimpleQueue[tuple[Stream, Command] | None] = SimpleQueue()
         self._free = deque(range(backbone.slots))
         self._jobs: dict[int, _Job] = {}
-        self._followed: dict[int, Observer] = {}  # By slot.
         self.working_since = math.inf  # When the turn of the loop that is under way began.
 
     @property
@@ -136,20 +131,18 @@ class Engine:
         match command:
             case Open(style, head):
                 self._backbone.open(slot, style)
-                self._observers.assign(slot, head)
-                if head is not None:
-                    self._followed[slot] = self._observers.each[head]
+                self._following.assign(slot, head)
             case Begin(segment):
                 self._backbone.begin(slot)
                 self._jobs[slot] = _Job(stream, segment)
+                self._following.begin(slot)
             case Say(text, labels, last) if job:
                 self._backbone.feed(slot, text, last)
-                job.labels = labels
+                self._following.set_labels(slot, labels)
             case Allow() if job:
                 job.allowed = command
             case Close():
                 self._jobs.pop(slot, None)
-                self._followed.pop(slot, None)
 
     def _choose(self) -> list[_Job]:
         """The jobs that can go on, the nearest to running out of audio first."""
@@ -175,57 +168,21 @@ class Engine:
         return job.allowed.plays_at + made - self.working_since
 
     def _step(self, batch: list[_Job]) -> None:
-        started = time.monotonic()
-        self._brief_observers([job for job in batch if job.labels is not None])
+        started, slots = time.monotonic(), [job.stream.slot for job in batch]
+        self._following.prepare(slots)
         urgent = sum(self._seconds_in_hand(job) < _URGENT_SECONDS for job in batch)
-        steps = self._backbone.step([job.stream.slot for job in batch], urgent)
-        for step, heard in zip(steps, self._observe(steps), strict=True):
+        for step in self._observe(self._backbone.step(slots, urgent)):
             job = self._jobs.pop(step.slot) if step.end else self._jobs[step.slot]
-            job.steps += 1
-            job.stream.report(Progress(job.segment, step, self._reading(job, heard)))
-            job.starved = False
+            job.steps, job.starved = job.steps + 1, False
+            job.stream.report(Progress(job.segment, step, self._following.reading(step, job.steps)))
         self._step_time.observe(time.monotonic() - started)
 
-    def _observe(self, steps: list[Step]) -> list[Sequence[float]]:
-        heard: list[Sequence[float]] = [step.heard for step in steps]
-        slots = [step.slot for step in steps]
-        if not self.observes_in_step and not self._followed.keys().isdisjoint(slots):
+    def _observe(self, steps: list[Step]) -> list[Step]:
+        if not self.observes_in_step and self._following.has_any([step.slot for step in steps]):
             started = time.monotonic()
-            with self._dropping_to_ema(slots):
-                rows = np.array([slots, [step.token for step in steps]], np.int64)
-                inputs = (torch.from_numpy(row).to(self._observers.device) for row in rows)
-                heard = self._observers.step(*inputs).tolist()
+            steps = self._following.observe(steps)
             self._observer_time.observe(time.monotonic() - started)
-        return heard
-
-    def _reading(self, job: _Job, heard: Sequence[float]) -> Reading | None:
-        if observer := self._followed.get(job.stream.slot):
-            if all(map(math.isfinite, heard)):
-                return Reading(job.steps - observer.lookahead, *heard)
-            log.error("the observer lost its numbers; its session goes on with ema")
-            del self._followed[job.stream.slot]
-        return None
-
-    def _brief_observers(self, jobs: list[_Job]) -> None:
-        for observer in self._observers.each:
-            own = {j.stream.slot: j for j in jobs if self._followed.get(j.stream.slot) is observer}
-            if beginning := [slot for slot, job in own.items() if not job.steps]:
-                with self._dropping_to_ema(beginning):
-                    observer.reset(*beginning)
-            for slot, job in own.items():
-                with self._dropping_to_ema([slot]):
-                    observer.set_labels(slot, job.labels or ())
-        for job in jobs:
-            job.labels = None
-
-    @contextmanager
-    def _dropping_to_ema(self, slots: list[int]) -> Iterator[None]:
-        try:
-            yield
-        except Exception:
-            log.exception("the observer failed; its sessions go on with ema")
-            for slot in slots:
-                self._followed.pop(slot, None)
+        return steps
 
     @contextmanager
     def _failing(self, streams: list[Stream]) -> Iterator[None]:

@@ -139,12 +139,7 @@ class Session:
                 self._deliver(self._take, report, now)
         self.script.advance(now)
         self._relay_script()
-        limit = self._setup.settings.max_idle_seconds
-        busy_at = self.quiet_at if self._setup.paced else self.delivery.last_audio_at
-        if now >= (idle_at := max(busy_at, self._last_text_at) + limit):
-            message = f"no text or speech for {limit:g} seconds (session.max_idle_seconds)"
-            raise Refusal("idle_timeout", message)
-        self.deadline = min(self.script.deadline, idle_at)
+        self.deadline = min(self.script.deadline, self._check_idleness(now))
         if self.script.segments:
             if self.script.segments[0].silence:
                 self._keep_silence(now)
@@ -157,6 +152,15 @@ class Session:
             self._stop(Ended("completed"))
         else:
             self.delivery.lacked_text = True
+
+    def _check_idleness(self, now: float) -> float:
+        """Return when it will have been idle for too long."""
+        limit = self._setup.settings.max_idle_seconds
+        busy_at = self.quiet_at if self._setup.paced else self.delivery.last_audio_at
+        if now >= (idle_at := max(busy_at, self._last_text_at) + limit):
+            message = f"no text or speech for {limit:g} seconds (session.max_idle_seconds)"
+            raise Refusal("idle_timeout", message)
+        return idle_at
 
     def _relay_script(self) -> None:
         script = self.script
