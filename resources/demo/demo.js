@@ -22,7 +22,7 @@ const UNITS_PER_TOKEN = 4;
 
 const $ = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const transcript = new Transcript($("transcript"));
+const transcript = new Transcript($("transcript"), $("reading"));
 
 let audio; // A promise of the AudioContext, made on the first gesture.
 let state;
@@ -83,7 +83,7 @@ async function speak(text, heard = "") {
   const own = (reply = { text, heard });
   enter("waiting");
   $("interrupt").focus({ preventScroll: true });
-  $("transcript").scrollIntoView({ block: "nearest" });
+  $("reply").scrollIntoView({ block: "nearest" });
   try {
     const [context, { token }] = await Promise.all([(audio ??= openAudio()), api("v1/tokens", "POST")]);
     if (reply !== own || !isLive()) return;

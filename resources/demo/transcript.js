@@ -6,8 +6,17 @@ export class Transcript {
   #tail; // Written, but its reading is not fixed yet.
   #unheard = 0; // The first span that has not been heard.
 
-  constructor(view) {
+  /** `tip` shows how the piece under the pointer, or under a finger, is read. */
+  constructor(view, tip) {
     this.#view = view;
+    addEventListener("pointerover", ({ target }) => {
+      tip.textContent = target.dataset?.reading ?? "";
+      if (!tip.textContent) return;
+      const [{ left, top }] = target.getClientRects();
+      const furthest = document.documentElement.clientWidth - tip.offsetWidth - 8;
+      tip.style.left = `${Math.min(left, furthest)}px`;
+      tip.style.top = `${top + scrollY - 4}px`;
+    });
   }
 
   /** Start on a new speech, after what was heard of earlier ones. */
@@ -24,7 +33,7 @@ export class Transcript {
     for (const { start, end, spoken } of pieces.slice(this.#spans.length)) {
       const piece = span(text.slice(start, end), "written");
       if (/[\p{L}\p{N}]/u.test(spoken) && spoken.trim() !== piece.textContent.trim()) {
-        Object.assign(piece, { tabIndex: -1 }).dataset.reading = spoken.trim();
+        piece.dataset.reading = spoken.trim();
       }
       this.#spans.push(this.#view.insertBefore(piece, this.#tail));
     }

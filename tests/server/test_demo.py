@@ -75,22 +75,31 @@ def test_counting_is_followed_and_cut_where_the_device_had_got_to(page, server):
 
 
 def test_emoji_cjk_and_html_keep_their_places_through_continue(page, server):
-    text = "ab 👩‍🍳😀 <b>is</b> 99% so 𠮷好 <img src=x>"
+    start = "👩‍🍳😀 a 9% <b>is</b> 𠮷好 <img> "
+    text = start + "go on " * 100
     speak(page, server, text)
-    hear(page, "ab")
+    hear(page, "go")
     page.click("#interrupt")
     reach(page, "interrupted")
-    assert text.startswith(history(page)) and "99" not in history(page)
-    page.keyboard.press("Enter")  # Continue has the focus.
-    hear(page, "is")
-    reading = page.locator("#transcript [data-reading]", has_text="99%")
-    reading.hover()
-    tip = reading.evaluate("piece => getComputedStyle(piece, '::before').content")
-    assert (reading.text_content(), tip) == ("99%", '"ninety-nine percent"')
-    reach(page, "finished")
-    assert history(page) == shown(page, "heard") == text
+    before = history(page)
+    assert before.startswith(f"{start}go") and text.startswith(f"{before} ")
     assert {"👩‍🍳", "<b>", "𠮷", "好", "img"} <= set(page.locator(".heard").all_text_contents())
     assert page.locator("img, b").count() == 0
+
+    page.get_by_text("9%", exact=True).hover()
+    assert page.text_content("#reading") == "nine percent"
+
+    page.keyboard.press("Enter")  # Continue has the focus.
+    expect(page.locator("#history")).to_contain_text(f"{before} ")
+    page.keyboard.press("Space")
+    reach(page, "interrupted")
+    assert text.startswith(history(page)) and len(history(page)) > len(before)
+
+
+def test_a_reply_that_is_not_interrupted_is_heard_whole(page, server):
+    speak(page, server, "Hi! 🎉")
+    reach(page, "finished")
+    assert history(page) == shown(page, "heard") == "Hi! 🎉"
 
 
 def test_speaking_into_the_microphone_interrupts(page, server):
@@ -116,6 +125,7 @@ def test_the_page_says_why_it_cannot_speak_and_fits_a_phone(page, backbone):
         page.keyboard.press("Control+Enter")
         reach(page, "failed")
         assert "synthesis failed" in page.text_content("#problem")
+        expect(page.locator("#interrupt")).to_be_in_viewport()
         assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.click("#speak")
     expect(page.locator("#problem")).to_have_text("The server cannot be reached.")
