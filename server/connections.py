@@ -62,6 +62,7 @@ class Socket(WebSocketsSansIOProtocol):
     async def run_asgi(self) -> None:
         self.scope["extensions"][SEND_ALL] = self._send_all  # type: ignore[assignment]
         await super().run_asgi()
+        del self.scope["extensions"][SEND_ALL]  # A cycle would keep its buffers until a collection.
 
     async def _send_all(self, frames: list[Frame]) -> None:
         await self.writable.wait()

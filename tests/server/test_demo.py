@@ -90,7 +90,7 @@ def test_emoji_cjk_and_html_keep_their_places_through_continue(page, server):
     assert page.text_content("#reading") == "nine percent"
 
     page.keyboard.press("Enter")  # Continue has the focus.
-    expect(page.locator("#history")).to_contain_text(f"{before} ")
+    expect(page.locator("#history")).to_contain_text(re.compile(re.escape(before) + r" \w"))
     page.keyboard.press("Space")
     reach(page, "interrupted")
     assert text.startswith(history(page)) and len(history(page)) > len(before)

@@ -124,6 +124,8 @@ def _floats(name: str, rank: int) -> onnx.ValueInfoProto:
 def _session(model: onnx.ModelProto, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    # Inputs come in every size, and it would keep a plan and memory for each.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     # Its threads would go on spinning on the cores that torch needs next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(model.SerializeToString(), options)
