@@ -152,7 +152,7 @@ def main():
             found = metrics_of(address)
             ended = sum(value for key, value in found.items() if key[0] == "sessions_total")
             gauges = ", ".join(f"{name} {found[name,]:.0f}" for name in GAUGES)
-            memory = process.memory_info().rss >> 20
+            memory = (process.memory_info().rss - process.memory_info().shared) >> 20  # Not files.
             print(
                 f"minute {minute}: {ended:.0f} of {done.total()} ended, {gauges}, {memory} MB",
                 flush=True,
