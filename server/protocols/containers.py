@@ -29,6 +29,7 @@ _AT_ONCE = {
     "flush_packets": "1",
     "page_duration": "1",
 }
+_PROMPTLY = {"aac": {"aac_coder": "fast"}, "flac": {"frame_size": "960"}}
 
 
 class _Pipe:
@@ -45,6 +46,7 @@ class Container:
         self._file = av.open(self._pipe, "w", type.muxer, container_options=_AT_ONCE)
         self._stream = self._file.add_stream(type.codec, rate, layout="mono")
         assert isinstance(self._stream, av.AudioStream)
+        self._stream.options = _PROMPTLY.get(type.codec, {})
         self._stream.bit_rate, self._encode = type.bit_rate, self._stream.encode
         self._file.start_encoding()
 

@@ -165,6 +165,7 @@ def test_words_are_the_text_as_written_however_it_is_cut(server, text, words):
             line.until("done")
         assert "|".join(word for word, *_ in line.words) == words
         times = [time for _, *span in line.words for time in span]
+        assert line.of("chunk")
         assert times == sorted(times) and times[-1] <= len(line.audio()) / 24_000 + 1e-3
 
 

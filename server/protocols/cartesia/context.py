@@ -93,6 +93,10 @@ class Context:
                 self._held.append(event)
             case Ended("completed"):
                 self._release(now)
+                if (
+                    not self.session.output.sent
+                ):  # As for "...", which LiveKit would call a failure.
+                    self._send_silence(now)
                 self._out.append(message("done", self._id, 200))
             case Ended(_, detail, code):
                 self._release(now)
@@ -135,8 +139,11 @@ class Context:
         if self.session.has_ended or not self.session.delivery.lacked_text:
             return math.inf
         while now >= self._player.silence_due:
-            self._send(self._format.encode(np.zeros(self._player.add_silence(now), np.float32)))
+            self._send_silence(now)
         return self._player.silence_due
+
+    def _send_silence(self, now: float) -> None:
+        self._send(self._format.encode(np.zeros(self._player.add_silence(now), np.float32)))
 
     def _send(self, audio: bytes) -> None:
         data, flush_id = b64encode(audio).decode(), self._flush_id
