@@ -61,14 +61,14 @@ def step_ms(backbone, rows, steps):
     return (time.perf_counter() - started) / steps * 1000
 
 
-def play(engine, arrivals, frames):
+def play(engine, slots, arrivals, frames):
     """Real-time players. Returns their waits for first audio, and how many ran out of audio."""
     woken, playing, waits, starved = threading.Event(), [], [], 0
     began, arrivals = time.monotonic(), list(arrivals)
     while arrivals or playing:
         woken.clear()
         now = time.monotonic()
-        while arrivals and began + arrivals[0] <= now:
+        while arrivals and began + arrivals[0] <= now and len(playing) < slots:
             stream = engine.open(Open(STYLE, 0), woken.set)
             for command in (
                 Begin(0),
@@ -102,7 +102,9 @@ def play(engine, arrivals, frames):
             ):
                 player.allowed = allowed
                 player.stream.send(Allow(allowed, player.start))
-        woken.wait(min(0.04, max(began + arrivals[0] - time.monotonic(), 0)) if arrivals else 0.04)
+        woken.wait(
+            min(0.04, max(began + arrivals[0] - time.monotonic(), 0.001)) if arrivals else 0.04
+        )
     return waits, starved
 
 
@@ -157,14 +159,19 @@ def main():
     for rate in args.rates:
         rng, at = random.Random(0), 0
         waits, starved = play(
-            engine, [at := at + rng.expovariate(rate) for _ in range(args.requests)], args.frames
+            engine,
+            args.slots,
+            [at := at + rng.expovariate(rate) for _ in range(args.requests)],
+            args.frames,
         )
         median, p95 = (statistics.quantiles(waits, n=20, method="inclusive")[i] for i in (9, 18))
         print(
             f"{rate:g} per s: first audio p50 {median:.1f} ms, p95 {p95:.1f} ms; "
             f"{starved} streams ran dry"
         )
-    _, starved = play(engine, [2 * slot / args.slots for slot in range(args.slots)], args.frames)
+    _, starved = play(
+        engine, args.slots, [2 * slot / args.slots for slot in range(args.slots)], args.frames
+    )
     print(f"{args.slots} streams at once: {args.slots - starved} kept real time")
     engine.stop()
     thread.join()

@@ -158,9 +158,7 @@ def start_for_serving(
     """Also tune the process, for an event loop that shares it with the engine."""
     starting = start_service(settings, metrics, load)
     torch.set_num_threads(1)  # For hindsight and cloning, which must not crowd the engine.
-    sys.setswitchinterval(
-        0.002
-    )  # After each torch call, the engine may wait this long for the GIL.
+    sys.setswitchinterval(0.002)  # The longest that the engine waits for the GIL, at each call.
     # A full collection would stop all speech, to walk through torch's modules.
     starting.add_done_callback(lambda _: gc.freeze())
     gc.set_threshold(20_000)

@@ -59,7 +59,7 @@ class Following:
             rows = np.array([slots, [step.token for step in steps]], np.int64)
             inputs = (torch.from_numpy(row).to(self._observers.device) for row in rows)
             heard = self._observers.step(*inputs).tolist()
-            return [step._replace(heard=each) for step, each in zip(steps, heard, strict=True)]
+            return [Step(*step[:-1], each) for step, each in zip(steps, heard, strict=True)]
         return steps
 
     def reading(self, step: Step, frames: int) -> Reading | None:

@@ -9,6 +9,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import regex
@@ -17,6 +18,7 @@ from server.session.segmenter import opens
 from tnplan import Piece
 
 _LETTERS = regex.compile(r"[\p{L}\p{N}](?:.*[\p{L}\p{N}])?", regex.DOTALL)
+_FIRST = attrgetter("first")
 
 
 class Cursor(NamedTuple):
@@ -152,7 +154,7 @@ class Timeline:
             positions[first:end] = array("d", (min(max(each, floor), ceiling) for each in better))
 
     def _last_begun(self, position: float) -> _Word | None:
-        count = bisect_right(self._words, position - 1, key=lambda word: word.first)
+        count = bisect_right(self._words, position - 1, key=_FIRST)
         return self._words[count - 1] if count else None
 
 
