@@ -46,7 +46,7 @@ class Container:
         self._file = av.open(self._pipe, "w", type.muxer, container_options=_AT_ONCE)
         self._stream = self._file.add_stream(type.codec, rate, layout="mono")
         assert isinstance(self._stream, av.AudioStream)
-        self._stream.options = _PROMPTLY.get(type.codec, {})
+        self._stream.options = dict(_PROMPTLY.get(type.codec, {}))
         self._stream.bit_rate, self._encode = type.bit_rate, self._stream.encode
         self._file.start_encoding()
 
