@@ -1,6 +1,7 @@
-"""uvicorn's two protocols, each with one thing added."""
+"""uvicorn's two protocols, with what an exposed server needs added."""
 
 import asyncio
+import math
 
 from starlette.websockets import WebSocketDisconnect
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -11,6 +12,7 @@ from server.protocols.carrier import SEND_ALL, Frame
 
 HEADER_SECONDS = 10
 _MOST_HEADER_BYTES = 64 << 10
+_QUIET_SECONDS = 0.25
 
 
 class Http(HttpToolsProtocol):
@@ -57,7 +59,23 @@ class Http(HttpToolsProtocol):
 
 
 class Socket(WebSocketsSansIOProtocol):
-    """Offers `SEND_ALL`."""
+    """Offers `SEND_ALL`, and lets a client read why its message was refused."""
+
+    _closes_by = math.inf
+
+    def handle_parser_exception(self) -> None:
+        """Called again as the rest of a bad message comes, and is thrown away. Closing before it
+        stops would reset the connection, and the client would lose the close frame."""
+        if not self.close_sent:
+            self.close_sent = True
+            self.queue.put_nowait({"type": "websocket.disconnect", "code": 1006})
+            self.transport.write(b"".join(self.conn.data_to_send()))
+        if self.close_timer:
+            self.close_timer.cancel()
+        now = self.loop.time()
+        self._closes_by = min(self._closes_by, now + self.close_timeout)
+        closes_at = min(now + _QUIET_SECONDS, self._closes_by)
+        self.close_timer = self.loop.call_at(closes_at, self.transport.close)
 
     async def run_asgi(self) -> None:
         self.scope["extensions"][SEND_ALL] = self._send_all  # type: ignore[assignment]

@@ -61,8 +61,9 @@ def test_the_size_of_a_message_and_of_a_recording(backbone):
         assert server.post(
             "/tts/bytes", content='{"transcript": "a"}'.encode("utf-8-sig")
         ).is_success
-        with server.call() as client, pytest.raises(ConnectionClosed, match="1009"):
-            client.speak(["a" * 300_000])
+        for size in [300_000, 2_000_000] * 4:  # The reason must outrun the socket's closing.
+            with server.call() as client, pytest.raises(ConnectionClosed, match=r"1009.*300000"):
+                client.speak(["a" * size])
         with server.call() as client:
             client.send("start", ref_audio="AAAA" * 11, ref_text="a")
             assert "max_reference_bytes" in client.finish()["message"]
