@@ -211,6 +211,14 @@ def test_a_context_that_has_had_nothing_to_say_is_kept_alive_too(line):
     assert not line.audio().any()
 
 
+def test_flushes_cannot_pile_up_behind_speech(line, monkeypatch):
+    monkeypatch.setattr("server.protocols.cartesia.context._MOST_FLUSHES", 3)
+    line.send("Long enough to take a while. " * 20, goes_on=True)
+    for _ in range(4):
+        line.send("", goes_on=True, flush=True)
+    assert "3 flushes are waiting" in line.until("error")["message"]
+
+
 def test_an_error_ends_its_own_context_alone(backbone):
     with serving(lambda _: backbone, server={"max_contexts": 2}) as server, dial(server) as line:
         line.send("Still ", goes_on=True)

@@ -102,6 +102,23 @@ def test_a_reply_that_is_not_interrupted_is_heard_whole(page, server):
     assert history(page) == shown(page, "heard") == "Hi! 🎉"
 
 
+def test_the_time_that_a_player_was_dry_does_not_count_as_played(page, server):
+    page.goto(f"http://{server.address}/")
+    page.click("#text")  # A page may make no sound before it has been used.
+    before, after = page.evaluate("""async () => {
+        const { Player, openAudio } = await import("/demo/player.js");
+        const player = new Player(await openAudio());
+        const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+        player.push(new Float32Array(2400));
+        while (player.played < 2400) await pause(20);
+        await pause(500);
+        const before = player.played;
+        player.push(new Float32Array(48000));
+        return [before, player.played];
+    }""")
+    assert before == after == 2400
+
+
 def test_speaking_into_the_microphone_interrupts(page, server):
     speak(page, server)
     page.check("#microphone")

@@ -9,6 +9,8 @@ import soundfile
 from bench.judges import transcribe, words_of
 from observer.corpus import read_corpus
 from server import cli
+from server.backbones.base import Sampling
+from server.voices import Voices
 from tests.serving import serving
 
 PIPER = ("--model", "piper:en_US-ljspeech-medium", "--device", "cpu")
@@ -18,6 +20,8 @@ PIPER = ("--model", "piper:en_US-ljspeech-medium", "--device", "cpu")
 def run(monkeypatch, tmp_path, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ENGINE_TEXT_PROGRESS_HEADS_DIR", str(tmp_path / "heads"))
+    exactly, seeded = Voices.exactly, Sampling(seed=0)
+    monkeypatch.setattr(Voices, "exactly", lambda *asked: exactly(*asked).styled(sampling=seeded))
 
     def command(*words):
         monkeypatch.setattr(sys, "argv", ["nativecursor", *map(str, words)])
