@@ -16,7 +16,7 @@ from observer.labels import Labels
 from observer.models.belief import BeliefHead
 from observer.models.head import ALPHABETS, FORMAT_VERSION, MAX_LOOKAHEAD, About, Head, Matcher
 from observer.models.local import LocalHead
-from observer.training.aligner import with_units
+from observer.training.aligners.hmm import with_units
 from observer.training.augmentation import Augmenter
 from observer.training.batches import Batch, Example, batch_indices
 from observer.training.belief_loss import belief_loss
@@ -25,9 +25,9 @@ from observer.training.languages import with_languages
 from observer.training.local_loss import local_loss
 from observer.training.optimizer import Optimizer
 
-_BATCH_FRAMES = 1000
-_LEARNING_RATE = 3e-3
-_ADAPTATION_LEARNING_RATE = _LEARNING_RATE / 10
+BATCH_FRAMES = 1000
+LEARNING_RATE = 3e-3
+_ADAPTATION_LEARNING_RATE = LEARNING_RATE / 10
 _DEFAULT_LOOKAHEAD_MS = 80
 
 # By default, training stops at whichever of these comes first. That takes minutes on two cores.
@@ -55,8 +55,8 @@ def train(
     if start_from:
         head = Head(copy.deepcopy(start_from.model), start_from.about)
     else:
-        about = _new_about(utterances, matcher, lookahead)
-        head = Head(_new_network(about, num_tokens), about)
+        about = new_about(utterances, matcher, lookahead)
+        head = Head(new_network(about, num_tokens), about)
 
     for_training, held_out = split_for_validation(with_languages(utterances))
     aligned = with_units(for_training, num_tokens, codebook, seed)
@@ -81,11 +81,11 @@ def _fit(
         augmenter = Augmenter(model.tokens, codebook, head.about.native_frame_us / 1000, seed)
 
     with codebook_added(model.trunk.emb[0], codebook, is_new):
-        optimizer = Optimizer(model, _LEARNING_RATE if is_new else _ADAPTATION_LEARNING_RATE)
+        optimizer = Optimizer(model, LEARNING_RATE if is_new else _ADAPTATION_LEARNING_RATE)
         progress_bar = tqdm(range(epochs), "training", unit="epoch", disable=None)
         for epoch in progress_bar:
             varied = augmenter.epoch(examples) if augmenter else examples
-            batches = batch_indices([len(each.tokens) for each in varied], _BATCH_FRAMES, rng)
+            batches = batch_indices([len(each.tokens) for each in varied], BATCH_FRAMES, rng)
             for step, indices in enumerate(batches):
                 loss = _loss(model, Batch.of([varied[index] for index in indices]))
                 optimizer.step(loss, progress=(epoch + step / len(batches)) / epochs)
@@ -113,7 +113,7 @@ def _default_epochs(matcher: Matcher, examples: Sequence[Example]) -> int:
     return min(_MAX_EPOCHS[matcher], math.ceil(_MAX_FRAMES[matcher] / num_frames))
 
 
-def _new_about(utterances: Sequence[Utterance], matcher: Matcher, lookahead: int | None) -> About:
+def new_about(utterances: Sequence[Utterance], matcher: Matcher, lookahead: int | None) -> About:
     labels = [name for each in utterances for name in Labels(each.text, ALPHABETS[matcher]).names]
     if not labels:
         raise CorpusError(f"the corpus has no text that the {matcher} matcher can follow")
@@ -131,7 +131,7 @@ def _new_about(utterances: Sequence[Utterance], matcher: Matcher, lookahead: int
     )
 
 
-def _new_network(about: About, num_tokens: int) -> LocalHead | BeliefHead:
+def new_network(about: About, num_tokens: int) -> LocalHead | BeliefHead:
     num_labels = len(about.vocab) + 1  # With the blank.
     rate = about.rate_labels_per_frame
     model: LocalHead | BeliefHead

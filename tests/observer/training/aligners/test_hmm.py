@@ -1,4 +1,4 @@
-from observer.training.aligner import with_units
+from observer.training.aligners.hmm import with_units
 from tests.observer.synthetic import utterances
 
 
