@@ -41,8 +41,7 @@ def warm_up(languages: Collection[str]) -> None:
     """Compile now the patterns that would otherwise be compiled when text first needs them."""
     rule_sets = ["mixed", *languages] if len(languages) > 1 else languages
     for name in rule_sets:
-        for character in string.printable + "€¥£—“好":
-            _scanner(name).choice_for(character)
+        _scanner(name).compile_for(string.printable + "€¥£—“好")
 
 
 def _scanner_under_auto(language: str) -> Scanner:

@@ -31,10 +31,10 @@ RULES.fixed(r"[\p{Extended_Pictographic}--\p{L}]", rf"{_EMOJI}(?:\u200d{_EMOJI})
 RULES.fixed(_INVISIBLE, _INVISIBLE, "")
 
 
-@RULES.of(r"(?s:.)", r"(?s:.)")
-@RULES.of(r"\d", r"\d(?:[.,]?\d){0,31}")
-@RULES.of(_GREEK, _word(_GREEK))
-@RULES.of(_NOT_GREEK, _word(_NOT_GREEK))
+@RULES.of(r"(?s:.)", r"(?s:.)", kind="plain")
+@RULES.of(r"\d", r"\d(?:[.,]?\d){0,31}", kind="plain")
+@RULES.of(_GREEK, _word(_GREEK), kind="plain")
+@RULES.of(_NOT_GREEK, _word(_NOT_GREEK), kind="plain")
 def _as_written(match: Match) -> str:
     """A word, a number that no language reads, or failing those any one character."""
     return match[0]

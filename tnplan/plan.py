@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tnplan.languages import RuleSelector
 from tnplan.lexicon import UNDECIDED, Lexicon
-from tnplan.scanner import LOOKBEHIND, Kind
+from tnplan.scanner import LOOKBEHIND, Kind, key_at
 
 LONGEST_HOLD = 400
 """No rule looks further ahead than this, so no more text than this is ever held."""
@@ -90,12 +90,13 @@ class TNPlan:
         """The end, reading and kind of the piece at `start`, unless later text could change it."""
         if self._lexicon and (entry := self._lexicon.find(text, start, certain)):
             return None if entry is UNDECIDED else (*entry, "text")
-        choice = self._rules.scanner.choice_for(text[start])
-        if choice is None:
-            return start + 1, text[start], "text"
-        if certain or not choice.undecided(text, start, partial=True):
-            return choice.read(text, start)
-        return None
+        key = key_at(text, start)
+        assert key
+        choice = self._rules.scanner[key[0]]
+        if choice.plain_length:
+            end = start + choice.plain_length
+            return end, text[start:end], "plain"
+        return choice.read(text, start, certain, in_code=False)
 
     def _join_to_previous(self, spoken: str, written: str, kind: Kind) -> str:
         """Add the space that makes "A4" into "A four", and the stop that ends a list item."""
