@@ -210,6 +210,21 @@ class _UniqueKeyLoader(yaml.SafeLoader):
             first_lines[key.value] = line
         return mapping
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        if isinstance(node, yaml.MappingNode):
+            for name, section in node.value:
+                if str(name.value).lower() == "lexicon" and isinstance(section, yaml.MappingNode):
+                    _keep_as_typed(section)
+        return super().construct_document(node)
+
+
+def _keep_as_typed(lexicon: yaml.MappingNode) -> None:
+    """YAML would read NO as false, 007 as 7 and 1.10 as 1.1, but a lexicon holds only text."""
+    for entry in lexicon.value:
+        for node in entry:
+            if isinstance(node, yaml.ScalarNode) and node.tag != "tag:yaml.org,2002:merge":
+                node.tag = yaml.SafeLoader.DEFAULT_SCALAR_TAG
+
 
 def _read_sections(file: Path) -> dict[str, Any]:
     try:
