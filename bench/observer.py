@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from observer.default_heads import SHIPPED_HEAD
 from observer.models.head import load_head
 from observer.models.network import LabelKeys
 from observer.streaming import Observer
-from server.backbones.waveform.shipped_head import SHIPPED_HEAD
 from tests.support.checkpoints import released_head
 
 NUM_LABELS = 300

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 
 from observer.corpus import Utterance
+from observer.default_heads import SHIPPED_HEAD
 from observer.evaluation.metrics import score
 from observer.evaluation.replay import replay
 from observer.models.head import load_head
 from server.backbones.base import Sampling, Style
 from server.backbones.loading import load_backbone
 from server.backbones.piper.voices import DEFAULT_MODEL, DEFAULT_VOICE
-from server.backbones.waveform.shipped_head import SHIPPED_HEAD
 from server.session.text.segment_queue import spoken_segments
 from server.settings import ModelSettings
 from tests.support.speaking import speak

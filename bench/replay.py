@@ -19,9 +19,9 @@ import torch
 
 from observer.audio import mimi
 from observer.corpus import read_corpus
+from observer.default_heads import SHIPPED_HEAD
 from server.backbones.base import NO_AUDIO, ModelInfo, SegmentSizes, Step
 from server.backbones.qwen3.decoder import LONGEST_CHUNK
-from server.backbones.waveform.shipped_head import SHIPPED_HEAD
 from server.commands.serve import serve
 from server.logs import start_logging
 from server.settings import load_settings

@@ -1,6 +1,10 @@
 """Errors whose message is meant for a person."""
 
 
+class SetupError(Exception):
+    """The operator asked for something that cannot be done. The message names the remedy."""
+
+
 class CorpusError(Exception):
     """A corpus cannot be read, or cannot be used as asked."""
 

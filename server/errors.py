@@ -1,11 +1,9 @@
 """Errors whose message is meant for a person."""
 
+from observer.errors import SetupError as SetupError  # The server raises it as its own.
+
 SERVER_FAULTS = ("engine_error", "speech_incomplete")
 """The codes of the errors that are the server's doing, and not the caller's."""
-
-
-class SetupError(Exception):
-    """The operator asked for something that cannot be done. The message names the remedy."""
 
 
 class Refusal(Exception):

@@ -27,12 +27,12 @@ from bench.shipped_head.speaking import Reading, Speaker
 from bench.shipped_head.syllables import with_all_syllables
 from bench.shipped_head.texts import test_lines
 from bench.shipped_head.variation import Quantizer, Variation
+from observer.audio.mimi_checkpoint import mimi_weights
 from observer.corpus import Utterance, read_corpus
+from observer.default_heads import SHIPPED_HEAD
 from observer.files import replacing
 from observer.models.head import Head, load_head, save_head
 from observer.training.languages import with_languages
-from server.backbones.waveform.mimi_checkpoint import mimi_weights
-from server.backbones.waveform.shipped_head import SHIPPED_HEAD
 from tests.support.kokoro_folder import kokoro_folder
 
 # How much of each round is speech of each origin and language.

@@ -18,9 +18,9 @@ from torch import Tensor
 from bench.shipped_head.acoustics import varied
 from bench.shipped_head.clips import Clip, load_clip
 from observer.audio import mimi
+from observer.audio.mimi_checkpoint import mimi_weights
 from observer.corpus import Utterance
 from observer.files import replacing
-from server.backbones.waveform.mimi_checkpoint import mimi_weights
 
 _CHUNK_FRAMES = 24
 

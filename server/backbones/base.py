@@ -5,13 +5,14 @@ A frame is one codebook-0 token together with its audio.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+from observer.default_heads import DefaultHead
 
 NO_AUDIO = torch.zeros(0)
 
@@ -54,14 +55,6 @@ class SegmentSizes(NamedTuple):
     sentence: int
     clause: int
     limit: int
-
-
-class DefaultHead(NamedTuple):
-    """The head that follows a model's voices until one is calibrated for them."""
-
-    locate: Callable[[], Path]
-    """Gives the file, which it may have to download."""
-    sha256: str
 
 
 @dataclass(frozen=True)

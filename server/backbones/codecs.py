@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from observer.audio import mimi
+from observer.audio.mimi_checkpoint import mimi_weights
 from server.backbones.qwen3 import backbone as qwen3
 from server.backbones.qwen3.checkpoint import first_codebook
-from server.backbones.waveform.mimi_checkpoint import mimi_weights
 
 log = logging.getLogger(__name__)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from observer.files import is_stream, replacing
+from observer.timing import subtitles
 from server.backbones.base import Sampling
 from server.commands.options import read_text, settings_from
 from server.commands.outputs import STANDARD_INPUT, check_outputs, files_behind, format_of
@@ -21,7 +22,6 @@ from server.protocols.audio_files import FILE_TYPES, AudioFileWriter, FileType
 from server.session.events import Anchor, AudioChunk, Ended, Event, Notice
 from server.session.service import Service
 from server.session.startup import add_mandarin_model, lacks_mandarin_model, start_service
-from server.session.timing import subtitles
 from server.voices.catalog import Voice, VoiceRequest, language_code
 from tnplan.letters import has_han
 

@@ -6,8 +6,9 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
+from observer.timing.marks import Mark
 from server.metrics import Metrics
-from server.session.events import Anchor, AudioChunk, Event, Flushed, Mark, Notice, SegmentEnd
+from server.session.events import Anchor, AudioChunk, Event, Flushed, Notice, SegmentEnd
 from server.session.output import Output
 from server.session.playhead import Playhead
 

@@ -2,8 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+from observer.timing.marks import Mark
+from observer.timing.word_map import Cursor, PlannedPiece
 from server.engine.messages import Observation
-from server.session.timing.word_map import Cursor, PlannedPiece
 from server.voices.loaded_model import CursorSource
 
 NATIVE = "native_cursor_v1"
@@ -64,14 +65,6 @@ class Flushed(NamedTuple):
 
     sample: int
     length: int
-
-
-class Mark(NamedTuple):
-    """Playback reaches a `<mark>` at `sample`. `raw_offset` is where its tag starts."""
-
-    sample: int
-    name: str
-    raw_offset: int
 
 
 class Notice(NamedTuple):

@@ -4,6 +4,10 @@ import logging
 import math
 from collections.abc import Callable
 
+from observer.timing.marks import Marks
+from observer.timing.subtitles import Cue, cues
+from observer.timing.timeline import Timeline
+from observer.timing.word_map import PlannedPiece
 from server.errors import Refusal
 from server.metrics import Metrics
 from server.session.accounting import SessionAccount
@@ -17,10 +21,6 @@ from server.session.speech.voice_router import VoiceRouter
 from server.session.text.piece_queue import PieceQueue
 from server.session.text.script_filter import ScriptFilter
 from server.session.text.segment_queue import SegmentQueue
-from server.session.timing.marks import Marks
-from server.session.timing.subtitles import Cue, cues
-from server.session.timing.timeline import Timeline
-from server.session.timing.word_map import PlannedPiece
 from server.settings import SessionSettings
 from tnplan import TNPlan
 from tnplan.detection import UNKNOWN

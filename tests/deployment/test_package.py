@@ -9,8 +9,8 @@ from pathlib import Path
 import httpx
 import torch
 
+from observer.audio.mimi_checkpoint import mimi_weights
 from server.backbones.piper.voices import find_voice
-from server.backbones.waveform.mimi_checkpoint import mimi_weights
 from tests.support.client import call
 from tests.support.launch import free_port, launched
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from server.backbones.hub import fetch
+from observer.hub import fetch
 from server.backbones.kokoro import files
 
 _VOICES_PACKAGE = "kokoro-js@1.2.1"

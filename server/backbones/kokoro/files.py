@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from server.backbones.hub import fetch
+from observer.hub import fetch
 from server.errors import SetupError
 
 NAME = "kokoro"

@@ -2,9 +2,9 @@
 
 import torch
 
+from observer.audio.precision import fastest_dtype
 from server.backbones.piper.voices import PREFIX, find_voice
 from server.backbones.waveform.backbone import WaveformBackbone
-from server.backbones.waveform.precision import fastest_dtype
 from server.settings import ModelSettings
 
 _DEFAULT_SLOTS = 24

@@ -6,8 +6,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from observer.hub import fetch, safetensors_file
 from observer.layers.weights import Weights
-from server.backbones.hub import fetch, safetensors_file
 from server.backbones.qwen3.assembly import Checkpoint
 from server.backbones.qwen3.config import Config
 from server.backbones.qwen3.decoder import codebook

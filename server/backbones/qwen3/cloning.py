@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from observer.hub import safetensors_file
 from server.backbones.base import Reference
-from server.backbones.hub import safetensors_file
 
 with contextlib.redirect_stdout(io.StringIO()):  # It advertises flash-attn when imported.
     from qwen_tts import Qwen3TTSTokenizer

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from server.backbones.base import DefaultHead
+from observer.default_heads import DefaultHead
 
 _REPOSITORY = "x-square-robot/X2-NativeCursor-Qwen3TTS-12Hz"
 _REVISION = "8f9fc9fe943346fb43a21da5b2cd7628e4659f4c"
@@ -11,7 +11,7 @@ _SHA256 = "aa94527fddff97cca0c337529a3b840b141d8301c4a6082557984438a7e584bc"
 
 
 def _download() -> Path:
-    from server.backbones.hub import fetch  # The step itself runs without the hub's library.
+    from observer.hub import fetch  # The step itself runs without the hub's library.
 
     return next(fetch(_REPOSITORY, [_FILE], _REVISION).rglob(_FILE))
 

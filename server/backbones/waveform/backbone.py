@@ -10,11 +10,11 @@ import torch
 from torch import Tensor
 
 from observer.audio import mimi
+from observer.audio.mimi_checkpoint import mimi_encoder
+from observer.default_heads import SHIPPED_HEAD
 from server.backbones.base import NO_AUDIO, ModelInfo, ObserveTokens, SlotFault, Step, Style, Unit
 from server.backbones.waveform.framing import FrameReader
-from server.backbones.waveform.mimi_checkpoint import mimi_encoder
 from server.backbones.waveform.pauses import pause_after
-from server.backbones.waveform.shipped_head import SHIPPED_HEAD
 from server.backbones.waveform.synthesizer import Synthesizer, Waveform
 from server.backbones.waveform.words import characters_begun
 

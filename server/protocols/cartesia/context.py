@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from observer.timing.marks import Mark
+from observer.timing.word_map import PlannedPiece
+from observer.timing.words import WordTime, WordTimer
 from server.errors import Refusal
 from server.protocols.cartesia import replies
 from server.protocols.cartesia.player import Player
@@ -14,11 +17,9 @@ from server.protocols.cartesia.replies import Reply
 from server.protocols.cartesia.requests import GenerationRequest
 from server.protocols.cartesia.spacing import SentenceSpacing
 from server.protocols.transport import Wake
-from server.session.events import Anchor, AudioChunk, Ended, Event, Flushed, Mark, Notice
+from server.session.events import Anchor, AudioChunk, Ended, Event, Flushed, Notice
 from server.session.request import SessionRequest
 from server.session.service import Service
-from server.session.timing.word_map import PlannedPiece
-from server.session.timing.words import WordTime, WordTimer
 
 _MAX_PENDING_FLUSHES = 4096
 

@@ -1,5 +1,8 @@
 """Writes one session's events as the contract's frames."""
 
+from observer.timing.marks import Mark
+from observer.timing.word_map import PlannedPiece
+from observer.timing.words import WordTime, WordTimer
 from server.errors import SERVER_FAULTS, Refusal
 from server.protocols.native import replies
 from server.protocols.native.requests import Config
@@ -10,13 +13,10 @@ from server.session.events import (
     Ended,
     Event,
     Flushed,
-    Mark,
     Notice,
     SegmentEnd,
 )
 from server.session.session import Session
-from server.session.timing.word_map import PlannedPiece
-from server.session.timing.words import WordTime, WordTimer
 
 
 class EventEncoder:

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from observer.timing.marks import Mark, Marks
+from observer.timing.timeline import Timeline
 from server.engine.messages import NO_BUDGET, BeginSegment, FrameBudget, Progress, Starved
 from server.errors import Refusal
 from server.metrics import Metrics
 from server.session.delivery import Delivery
-from server.session.events import Anchor, Flushed, Mark, SegmentEnd, estimate_from
+from server.session.events import Anchor, Flushed, SegmentEnd, estimate_from
 from server.session.model_pool import SlotLease
 from server.session.speech.attempt import Attempt, Shortfall
 from server.session.speech.voice_router import VoiceRouter
 from server.session.text.script_filter import ScriptFilter
 from server.session.text.segment import Segment
 from server.session.text.segment_queue import SegmentQueue
-from server.session.timing.marks import Marks
-from server.session.timing.timeline import Timeline
 
 _SILENCE_CHUNK_SECONDS = 0.08
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import regex
 
+from observer.timing.timeline import Timeline
+from observer.timing.word_map import PlannedPiece
 from server.backbones.base import ModelInfo, SegmentSizes
 from server.session.events import Notice
 from server.session.text.piece_queue import Flush, PieceQueue, ReadyPiece
 from server.session.text.script_filter import ScriptFilter
 from server.session.text.segment import Segment
 from server.session.text.segmenter import Part, Segmenter
-from server.session.timing.timeline import Timeline
-from server.session.timing.word_map import PlannedPiece
 from server.settings import SessionSettings
 from tnplan import TNPlan
 from tnplan.boundaries import Boundary, final_boundary

@@ -4,9 +4,9 @@ import pytest
 import torch
 from huggingface_hub import constants, snapshot_download
 
-from server.backbones import hub
+from observer import hub
+from observer.audio import mimi_checkpoint
 from server.backbones.piper import voices
-from server.backbones.waveform import mimi_checkpoint
 from server.errors import SetupError
 
 PINNED = "a" * 40

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from observer.corpus import read_corpus
+from observer.default_heads import SHIPPED_HEAD
 from observer.evaluation.validation import split_for_validation, validation_figures
 from observer.models.head import load_head
-from server.backbones.waveform.shipped_head import SHIPPED_HEAD
 from server.commands import calibrate
 from tests.support.serving import serving
 

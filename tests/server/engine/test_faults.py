@@ -9,12 +9,12 @@ import pytest
 import torch
 from websockets.exceptions import ConnectionClosed
 
+from observer.timing.timeline import Timeline
 from server.backbones.base import SlotFault, Style
 from server.engine.engine import Engine
 from server.engine.messages import AppendText, BeginSegment, FrameBudget, OpenSlot, Progress
 from server.engine.model_runner import ModelRunner
 from server.engine.observers import ObserverPool
-from server.session.timing.timeline import Timeline
 from tests.support.client import FIREHOSE
 from tests.support.scripted import FRAME, ScriptedBackbone, said
 from tests.support.serving import eventually, serving

@@ -8,10 +8,10 @@ import re
 import pytest
 import torch
 
+from observer.default_heads import SHIPPED_HEAD
 from observer.models.head import load_head
 from server.backbones.base import Sampling, Style
 from server.backbones.loading import load_backbone
-from server.backbones.waveform.shipped_head import SHIPPED_HEAD
 from server.calibration.recorder import record
 from server.calibration.sentences import built_in
 from server.settings import ModelSettings

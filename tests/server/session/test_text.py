@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from observer.timing.timeline import Timeline
 from server.session.text.piece_queue import PieceQueue
 from server.session.text.script_filter import ScriptFilter
 from server.session.text.segment_queue import SegmentQueue, TextRules, spoken_segments
-from server.session.timing.timeline import Timeline
 from server.settings import SessionSettings
 from tests.support.client import fragments
 from tests.support.scripted import ScriptedBackbone

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from observer.timing.word_map import PlannedPiece
 from server.backbones.base import NO_AUDIO, SegmentSizes, Step, Style
 from server.engine.channel import Channel
 from server.engine.messages import AppendText, CloseSlot, FrameBudget, Progress, Starved
@@ -19,7 +20,6 @@ from server.session.request import SessionRequest
 from server.session.session import Session
 from server.session.speech.voice_router import VoiceRouter
 from server.session.text.script_filter import ScriptFilter
-from server.session.timing.word_map import PlannedPiece
 from server.settings import SessionSettings, TextProgressSettings
 from server.voices.catalog import Voice
 from server.voices.loaded_model import LoadedModel

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 import torch
 
+from observer.default_heads import DefaultHead
 from observer.models.belief import BeliefHead
 from observer.models.head import About, Head, load_head, save_head
-from server.backbones.base import DefaultHead
 from tests.support.client import FIREHOSE
 from tests.support.scripted import FRAME, TOKENS, VOICE, write_head
 from tests.support.serving import serving

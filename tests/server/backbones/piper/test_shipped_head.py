@@ -2,12 +2,12 @@
 
 import pytest
 
+from observer.default_heads import SHIPPED_HEAD
 from observer.evaluation.metrics import all_cursors, score
 from observer.evaluation.replay import replay
 from observer.models.head import load_head
 from server.backbones.base import Sampling, Style
 from server.backbones.piper.voices import DEFAULT_MODEL, DEFAULT_VOICE
-from server.backbones.waveform.shipped_head import SHIPPED_HEAD
 from server.calibration.recorder import record
 from server.session.text.segment_queue import spoken_segments
 from server.voices.catalog import Voice

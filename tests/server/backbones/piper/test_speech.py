@@ -11,14 +11,13 @@ import torch
 from piper import PiperConfig
 from transformers import MimiModel
 
-from observer.audio import mimi
+from observer.audio import mimi, mimi_checkpoint
 from server.backbones.base import Sampling, Style
 from server.backbones.onnx_sessions import inference_session
 from server.backbones.piper.graph import cut_into_stages
 from server.backbones.piper.phonemes import Phonemizer
 from server.backbones.piper.vits import Vits
 from server.backbones.piper.voices import DEFAULT_VOICE, find_voice
-from server.backbones.waveform import mimi_checkpoint
 from tests.support.speaking import speak
 from tests.support.texts import ENGLISH_REPLIES
 

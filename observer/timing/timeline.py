@@ -11,7 +11,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from server.session.timing.word_map import Cursor, PlannedPiece, WordMap
+from observer.timing.word_map import Cursor, PlannedPiece, WordMap
 from tnplan import Piece
 from tnplan.plain_text import PlainText
 

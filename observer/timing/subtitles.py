@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from server.session.timing.timeline import TimedWord, Timeline
+from observer.timing.timeline import TimedWord, Timeline
 from tnplan.boundaries import Boundary, final_boundary
 
 # A line holds 42 Latin letters, or 16 Chinese characters.

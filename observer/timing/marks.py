@@ -3,11 +3,19 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from server.session.events import Mark
-from server.session.timing.timeline import Timeline
-from server.session.timing.word_map import PlannedPiece
+from observer.timing.timeline import Timeline
+from observer.timing.word_map import PlannedPiece
 from tnplan.markup import mark_name
+
+
+class Mark(NamedTuple):
+    """Playback reaches a `<mark>` at `sample`. `raw_offset` is where its tag starts."""
+
+    sample: int
+    name: str
+    raw_offset: int
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from server.session.timing.word_map import PlannedPiece
+from observer.timing.word_map import PlannedPiece
 
 _LAST_LETTER_SECONDS = 0.2
 """The most that a word lasts after its last letter has begun."""

@@ -2,8 +2,8 @@
 
 import pytest
 
-from server.session.timing import subtitles
-from server.session.timing.timeline import Timeline
+from observer.timing import subtitles
+from observer.timing.timeline import Timeline
 from tnplan import TNPlan
 
 RATE = 1000

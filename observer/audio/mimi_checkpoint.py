@@ -6,8 +6,8 @@ from functools import cache
 import torch
 
 from observer.audio import mimi
+from observer.hub import fetch, safetensors_file
 from observer.layers.weights import Weights
-from server.backbones.hub import fetch, safetensors_file
 
 REVISION = "89091b3e466eb6a9d11e537bf26b144f194978f7"
 """Heads and corpora hold the tokens of these weights, and would mean nothing with others."""

@@ -7,8 +7,8 @@ from huggingface_hub import snapshot_download
 from safetensors import safe_open
 from torch import Tensor
 
+from observer.errors import SetupError
 from observer.layers.weights import Source
-from server.errors import SetupError
 
 
 def fetch(repository: str, patterns: list[str], revision: str | None = None) -> Path:
