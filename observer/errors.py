@@ -11,3 +11,7 @@ class CorpusError(Exception):
 
 class HeadError(Exception):
     """A head file cannot be read, or does not suit the speech that it is to follow."""
+
+
+class AudioError(Exception):
+    """A recording cannot be decoded."""

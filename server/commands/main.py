@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from types import FrameType
 
-from observer.errors import CorpusError, HeadError
+from observer.errors import AudioError, CorpusError, HeadError
 from observer.files import remove_unfinished_files
 from server.commands.arguments import build_parser
 from server.errors import Refusal, SetupError
@@ -29,7 +29,7 @@ def main() -> None:
             command = import_module(f"server.commands.{args.command}")  # This imports torch.
             command.run(args)
             sys.stdout.flush()
-    except (SetupError, Refusal, HeadError, CorpusError) as error:
+    except (SetupError, Refusal, HeadError, CorpusError, AudioError) as error:
         sys.exit(f"nativecursor: {error}")
     except OSError as error:
         _discard_unwritable_output()
