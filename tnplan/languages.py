@@ -4,11 +4,15 @@ import string
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from tnplan import english, mandarin, markup, plain
+from tnplan import english, latex, mandarin, markup, plain
 from tnplan.detection import LanguageDetector
 from tnplan.scanner import Rule, Scanner
 
-_BEFORE_CHINESE = r"(?=[ ]?[\p{Han}，。、；：！？])"
+_CHINESE = r"[\p{Han}，。、；：！？（）]"
+_NO_ENGLISH_WORD_YET = r"(?<![ ][a-z]{2}[^\n.!?]{0,40})"
+_NAMES_AND_FIGURES = r"(?:[A-Za-z\d+\-=×÷/:%]|\.(?![ ])|[ ](?![a-z]{2})){1,24}"
+_BEFORE_CHINESE = rf"(?=[ ]?{_CHINESE}|{_NO_ENGLISH_WORD_YET}{_NAMES_AND_FIGURES}{_CHINESE})"
+"""Chinese comes next, or else after the name that opens a sentence, as in "iPhone 15 Pro 售价"."""
 
 
 class RuleSelector:
@@ -23,18 +27,33 @@ class RuleSelector:
             self._detector = LanguageDetector(candidates)
         elif setting == "zh":
             self._detector = LanguageDetector(["zh"])
+        self._setting = setting
+        self._is_in_formula = False
         detector = self._detector
         self.scanner = _scanner_under_auto(detector.language) if detector else _scanner(setting)
 
     def add(self, piece: str) -> None:
         """Take the written form of each piece, once it has been read."""
         detector = self._detector
+        if self._is_in_formula or len(piece) >= latex.SHORTEST_STRETCH:
+            self._follow_formula(piece)
         if detector is None or piece == " ":
             return
         before = detector.language
         detector.add(piece)
         if detector.language != before:
             self.scanner = _scanner_under_auto(detector.language)
+
+    def _follow_formula(self, piece: str) -> None:
+        """A formula that is too long for one piece has a scanner of its own for the rest."""
+        detector = self._detector
+        language = detector.language if detector else self._setting
+        is_read = language in ("en", "zh")
+        self._is_in_formula = is_read and latex.is_unfinished(piece, self._is_in_formula)
+        if self._is_in_formula:
+            self.scanner = _formula_scanner(language)
+        else:
+            self.scanner = _scanner_under_auto(language) if detector else _scanner(language)
 
 
 def warm_up(languages: Collection[str]) -> None:
@@ -55,14 +74,22 @@ def _scanner(name: str) -> Scanner:
 
 @cache
 def _build_scanner(name: str) -> Scanner:
+    formulas: list[Rule] = []
     rules: list[Rule] = []
-    if name == "mixed":  # English, except for a number that Chinese follows.
-        rules += [_only_before_chinese(rule) for rule in mandarin.NUMERIC_RULES]
+    if name != "other":
+        formulas = latex.opening_rules("zh" if name == "zh" else "en", may_switch=name != "en")
+    if name == "mixed":  # English, except for an expression that Chinese follows.
+        rules += [_only_before_chinese(rule) for rule in mandarin.RULES]
     if name in ("en", "mixed"):
         rules += english.RULES
     if name == "zh":
         rules += mandarin.RULES
-    return Scanner([*markup.RULES, *rules, *plain.RULES])
+    return Scanner([*formulas, *markup.RULES, *rules, *plain.RULES])
+
+
+@cache
+def _formula_scanner(language: str) -> Scanner:
+    return Scanner([*latex.resuming_rules(language), *plain.RULES])
 
 
 def _only_before_chinese(rule: Rule) -> Rule:
