@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from tnplan.scanner import LOOKBEHIND, any_of, compile_pattern
+from tnplan.scanner import LOOKBEHIND, Match, any_of, compile_pattern
 
 _SENTENCE_END = re.compile(r"[\n。！？]|[.!?][\"'”’)]?[ ](?![a-z0-9#])")
 
@@ -37,6 +37,10 @@ class Cue:
             if word in self._words and self._reaches_over(recent[end:]):
                 return True
         return False
+
+    def precedes(self, match: Match) -> bool:
+        """For a reader that chooses between readings."""
+        return self.holds(match.string, match.start())
 
     def _reaches_over(self, gap: str) -> bool:
         if len(gap) > self._within:
