@@ -14,12 +14,14 @@ from observer.evaluation.replay import Trajectory
 Cursors = Sequence[NDArray[np.intp]]
 """For each utterance, the text cursor at each frame."""
 
+_ONSET_TOLERANCE_MS = 80
+
 
 class Scores(NamedTuple):
     mae: float
     """Characters between cursor and reference: the mean over frames, then over utterances."""
     onset_accuracy: float
-    """The share of labels first reached within a frame of their reference frame."""
+    """The share of labels first reached within 80 ms of their reference frame."""
 
 
 def score(utterances: Sequence[Utterance], cursors: Cursors) -> Scores:
@@ -33,7 +35,8 @@ def score(utterances: Sequence[Utterance], cursors: Cursors) -> Scores:
         onset_frames = np.searchsorted(cursor, utterance.labels.ends)
         reference_frames = np.searchsorted(reference, utterance.labels.ends)
         is_reached = onset_frames < len(cursor)
-        onsets_on_time += list(is_reached & (abs(onset_frames - reference_frames) <= 1))
+        tolerance = max(round(_ONSET_TOLERANCE_MS / utterance.frame_ms), 1)  # In frames.
+        onsets_on_time += list(is_reached & (abs(onset_frames - reference_frames) <= tolerance))
     return Scores(float(np.mean(mean_errors)), float(np.mean(onsets_on_time)))
 
 
