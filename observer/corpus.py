@@ -1,6 +1,7 @@
 """Recorded utterances: JSON Lines, gzipped if the name ends in .gz."""
 
 import gzip
+import hashlib
 import io
 import json
 import os
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import numpy as np
+import soundfile
 from numpy.typing import ArrayLike, NDArray
 from pydantic import (
     BaseModel,
@@ -34,10 +36,21 @@ _GZIP_FIRST_BYTE = b"\x1f"
 
 Token = Annotated[int, Field(ge=0, lt=_MAX_VOCABULARY)]
 
+Unit = tuple[int, int, FiniteFloat, FiniteFloat]
+"""A word or a Chinese character: its span in the text, and its onset and end in seconds."""
+
 
 def _as_language_code(value: object) -> str | None:
     """The field is optional, so a value that is not a code only leaves the language unknown."""
     return language_code(value) if isinstance(value, str) else None
+
+
+def _as_name(value: object) -> str | None:
+    """A corpus from another tool may use the same key for something else, which is ignored."""
+    return value if isinstance(value, str) else None
+
+
+_Name = Annotated[str | None, BeforeValidator(_as_name)]
 
 
 class Utterance(BaseModel):
@@ -48,8 +61,13 @@ class Utterance(BaseModel):
     """A code such as "en", if it is known."""
     text: str
     tokens: Annotated[list[Token], Field(min_length=1)]
-    units: list[tuple[int, int, FiniteFloat, FiniteFloat]] | None = None
-    """Each word or Chinese character: its span in `text`, and its onset and end in seconds."""
+    units: list[Unit] | None = None
+    aligner: _Name = None
+    """The forced aligner that gave `units`, if one did."""
+    audio: _Name = None
+    """The audio file, if it was kept. The path starts at the corpus's folder."""
+    source: _Name = None
+    """The name of the recording that it was made from, if it was not synthesized."""
 
     @model_validator(mode="after")
     def _units_follow_the_text(self) -> Self:
@@ -101,13 +119,31 @@ def read_corpus(paths: Iterable[Path], need_units: bool = False) -> list[Utteran
     """Read files that were all recorded with one codec."""
     utterances: list[Utterance] = []
     for path in paths:
-        opener = gzip.open if _is_gzipped(path) else open
-        with _explaining_read_errors(path), opener(path, "rt", encoding="utf-8-sig") as lines:
-            utterances += _parse_lines(lines, path, need_units)
+        utterances += _parse_lines(read_lines(path), path, need_units)
     if not utterances:
         raise CorpusError("the corpus has no utterances")
     _check_one_codec(utterances)
     return utterances
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines of a UTF-8 file, which may be gzipped, or have a BOM or any kind of newline."""
+    opener = gzip.open if _is_gzipped(path) else open
+    with _explaining_read_errors(path), opener(path, "rt", encoding="utf-8-sig") as file:
+        lines = list(file)
+    if any("\0" in line for line in lines):
+        raise CorpusError(f"{path} is not UTF-8 text (it has NUL bytes): save it as UTF-8")
+    return lines
+
+
+def parse_utterance(line: str, place: str) -> Utterance:
+    """`place` says where the line is, for the error."""
+    try:
+        return Utterance.model_validate_json(line)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = ", ".join([place, *map(str, fault["loc"])])
+        raise CorpusError(f"{field}: {fault['msg']}") from None
 
 
 def resume_corpus(path: Path) -> list[Utterance]:
@@ -143,6 +179,28 @@ def append_to_corpus(path: Path, utterance: Utterance) -> None:
         raise
 
 
+def store_audio(corpus: Path, samples: NDArray[np.float32], rate: int) -> str:
+    """Write a FLAC file in a folder beside the corpus, and return the value for `audio`.
+
+    The file is named after its content, so that no later run can put other audio in its place.
+    """
+    content = io.BytesIO()
+    soundfile.write(content, samples, rate, format="FLAC", subtype="PCM_16")
+    corpus = corpus.resolve()
+    stem = corpus.name.removesuffix(".gz").removesuffix(".jsonl")
+    name = f"{stem}.audio/{hashlib.sha256(content.getvalue()).hexdigest()[:20]}.flac"
+    path = corpus.parent / name
+    path.parent.mkdir(exist_ok=True)
+    with replacing(path) as file:
+        file.write(content.getvalue())
+    return name
+
+
+def audio_file_of(utterance: Utterance, corpus: Path) -> Path | None:
+    """Where the utterance's audio is now, given where its corpus is."""
+    return corpus.resolve().parent / utterance.audio if utterance.audio else None
+
+
 def describe_codec(codec: str, frame_ms: float) -> str:
     return f"{codec} at {frame_ms:g} ms"
 
@@ -168,7 +226,7 @@ def _explaining_read_errors(path: Path) -> Iterator[None]:
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise CorpusError(f"{path} is damaged, or is not a gzip file: {error}") from error
     except UnicodeError as error:
-        raise CorpusError(f"cannot read {path} as JSON Lines in UTF-8: {error}") from error
+        raise CorpusError(f"cannot read {path} as UTF-8 ({error}): save it as UTF-8") from error
     except OSError as error:
         raise CorpusError(f"cannot read {path}: {error.strerror}") from error
 
@@ -217,12 +275,7 @@ def _parse_lines(lines: Iterable[str], path: Path, need_units: bool) -> Iterator
         if not line.strip():
             continue
         place = f"{path}, line {number}"
-        try:
-            utterance = Utterance.model_validate_json(line)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            field = ", ".join([place, *map(str, fault["loc"])])
-            raise CorpusError(f"{field}: {fault['msg']}") from None
+        utterance = parse_utterance(line, place)
         if need_units and utterance.units is None:
             raise CorpusError(f"{place}: no `units`, so there are no reference onsets")
         yield utterance

@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import pytest
 
@@ -93,3 +94,10 @@ def test_a_file_that_is_not_a_corpus_is_never_mended(tmp_path, name, content):
     with pytest.raises(CorpusError):
         resume_corpus(path)
     assert path.read_text() == content
+
+
+def test_another_tools_use_of_a_newer_key_is_ignored(tmp_path):
+    (utterance,) = utterances(1)
+    path = tmp_path / "corpus.jsonl"
+    path.write_text(json.dumps(utterance.model_dump() | {"audio": {"rate": 8000}, "source": 3}))
+    assert read_corpus([path]) == [utterance]
