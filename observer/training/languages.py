@@ -38,7 +38,7 @@ def with_languages(utterances: Sequence[Utterance]) -> list[Utterance]:
 
 
 def _languages_of(texts: list[str]) -> list[str | None]:
-    languages = [_east_asian_language(text) for text in texts]
+    languages = [east_asian_language(text) for text in texts]
     # A Japanese sentence may happen to have no kana, and then it looks Chinese.
     if languages.count("ja") > languages.count("zh"):
         languages = ["ja" if language == "zh" else language for language in languages]
@@ -48,7 +48,7 @@ def _languages_of(texts: list[str]) -> list[str | None]:
     return languages
 
 
-def _east_asian_language(text: str) -> str | None:
+def east_asian_language(text: str) -> str | None:
     for script, language in (_HANGUL, "ko"), (_KANA, "ja"), (_HAN, "zh"):
         if script.search(text):
             return language

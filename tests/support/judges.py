@@ -6,19 +6,14 @@ from functools import cache
 import numpy as np
 import soxr
 import torch
-from torchaudio.functional import forced_align, merge_tokens
-from transformers import (
-    Wav2Vec2ForCTC,
-    Wav2Vec2Processor,
-    WhisperForConditionalGeneration,
-    WhisperProcessor,
-)
+from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
+from observer.training.aligners.ctc import CtcModel
+from observer.training.screening import Audio
 from tnplan import TNPlan
 
 RATE = 24_000
 _RECOGNIZER_RATE = 16_000
-_WAV2VEC2_STRIDE = 480  # Samples at RATE.
 _WAV2VEC2_SPACE = "|"
 _WORD = re.compile(r"[A-Za-z']+")
 
@@ -32,9 +27,7 @@ def _whisper():
 
 @cache
 def _wav2vec2():
-    name = "facebook/wav2vec2-base-960h"
-    model = Wav2Vec2ForCTC.from_pretrained(name).eval()
-    return Wav2Vec2Processor.from_pretrained(name), model
+    return CtcModel("facebook/wav2vec2-base-960h")
 
 
 def _features(processor, audio):
@@ -55,12 +48,11 @@ def transcribe(audio, language="en"):
     return processor.batch_decode(ids, skip_special_tokens=True)[0].strip()
 
 
-@torch.no_grad()
 def letters_in(audio):
     """What wav2vec2 hears. Unlike Whisper it has no language model, so it adds nothing."""
-    processor, model = _wav2vec2()
-    ids = model(**_features(processor, audio)).logits.argmax(dim=-1)
-    return processor.batch_decode(ids)[0].lower()
+    model = _wav2vec2()
+    best_ids = model.emissions(Audio(audio, RATE)).log_probs.argmax(dim=1)
+    return model.tokenizer.decode(best_ids).lower()
 
 
 def words_of(text):
@@ -69,34 +61,19 @@ def words_of(text):
     return _WORD.findall(spoken.lower())
 
 
-@torch.no_grad()
 def piece_times(audio, text):
     """[spoken pieces, 3]: a piece's end in `text`, and the samples at which it starts and ends."""
+    model = _wav2vec2()
+    text_ends = []
     spellings = []
     for piece in _pieces(text):
         words = _WORD.findall(piece.spoken.upper())
         if words:
-            spellings.append((piece.end, _WAV2VEC2_SPACE.join(words)))
-    letter_spans = _align(audio, _WAV2VEC2_SPACE.join(spelling for _, spelling in spellings))
-
-    times = []
-    first_letter = 0
-    for text_end, spelling in spellings:
-        start_frame = letter_spans[first_letter].start
-        end_frame = letter_spans[first_letter + len(spelling) - 1].end
-        times.append((text_end, start_frame * _WAV2VEC2_STRIDE, end_frame * _WAV2VEC2_STRIDE))
-        first_letter += len(spelling) + len(_WAV2VEC2_SPACE)
-    return np.array(times)
-
-
-def _align(audio, letters):
-    """The span of wav2vec2's frames for each of the letters."""
-    processor, model = _wav2vec2()
-    vocab = processor.tokenizer.get_vocab()
-    targets = torch.tensor([[vocab[letter] for letter in letters]])
-    emissions = model(**_features(processor, audio)).logits.log_softmax(dim=-1)
-    path, scores = forced_align(emissions, targets, blank=vocab["<pad>"])
-    return merge_tokens(path[0], scores[0])
+            text_ends.append(piece.end)
+            spellings.append([model.vocab[letter] for letter in _WAV2VEC2_SPACE.join(words)])
+    emissions = model.emissions(Audio(audio, RATE))
+    word_frames, _ = model.align(emissions, spellings, end=False)
+    return np.column_stack([text_ends, word_frames * round(emissions.frame_seconds * RATE)])
 
 
 def exact_cuts(client, rng, count):
