@@ -1,27 +1,26 @@
 """Records a model's voices into a corpus, from which a head is trained and judged."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
+from torch import Tensor
 from tqdm import tqdm
 
-from observer.corpus import Utterance, append_to_corpus, describe_codec, resume_corpus
-from server.backbones.base import Backbone
+from observer.corpus import Utterance
+from observer.training.screening import Audio, Unusable
+from server.backbones.base import Backbone, SlotFault, Step
 from server.backbones.loading import load_backbone, load_cloner
 from server.calibration import sentences
+from server.calibration.corpus_writer import CorpusWriter
 from server.errors import Refusal, SetupError
 from server.session.speech.guard import longest_plausible
 from server.session.text.segment_queue import spoken_segments
 from server.settings import Settings
 from server.voices.catalog import Voice, Voices
-
-log = logging.getLogger(__name__)
 
 
 class Recorder:
@@ -59,36 +58,44 @@ class Recorder:
         return segments
 
     @torch.inference_mode()
-    def record_into(self, corpus: Path, voice: Voice, segments: Sequence[str]) -> None:
+    def record_into(self, corpus: CorpusWriter, voice: Voice, segments: Sequence[str]) -> None:
         """Add to the corpus whichever of these segments it lacks in this voice."""
-        recorded = resume_corpus(corpus)
-        self._check_codec(corpus, recorded)
-        own_texts = Counter(each.text for each in recorded if each.voice == voice.id)
-        missing = Counter(segments) - own_texts
-        done = len(segments) - missing.total()
+        corpus.check_codec(self.info.codec, self.info.frame_seconds * 1000)
+        corpus.check_texts(segments, named_language(voice))
+        wanted = Counter(segments)
+        done = [
+            each for each in corpus.utterances if each.voice == voice.id and each.text in wanted
+        ]
+        corpus.check_resumable(done)
+        missing = wanted - Counter(each.text for each in done)
+        held = len(segments) - missing.total()
 
-        utterances = record(self._backbone, voice, missing.elements())
-        for utterance in tqdm(utterances, "recording", len(segments), initial=done, disable=None):
-            append_to_corpus(corpus, utterance)
-            done += 1
-        log.info("%s holds %d of the %d segments", corpus, done, len(segments))
-
-    def _check_codec(self, corpus: Path, recorded: Sequence[Utterance]) -> None:
-        """A corpus that mixed two codecs could not be read any more."""
-        if not recorded:
-            return
-        own_codec = describe_codec(self.info.codec, self.info.frame_seconds * 1000)
-        corpus_codec = describe_codec(recorded[0].codec, recorded[0].frame_ms)
-        if corpus_codec != own_codec:
-            raise SetupError(f"{corpus} holds {corpus_codec}, not {own_codec}: name another file")
+        speech = speak(self._backbone, voice, missing.elements())
+        for utterance, audio in tqdm(
+            speech, "recording", len(segments), initial=held, disable=None
+        ):
+            try:
+                corpus.add(utterance, audio)
+                held += 1
+            except Unusable as reason:
+                corpus.leave_out(f"segment {segments.index(utterance.text) + 1}", reason)
+        corpus.report(held, len(segments), "segments")
 
 
 class _InProgress(NamedTuple):
     text: str
     tokens: list[int]
+    audio: list[Tensor]
 
 
 def record(backbone: Backbone, voice: Voice, segments: Iterable[str]) -> Iterator[Utterance]:
+    """The segments as utterances, in the order in which they end."""
+    return (utterance for utterance, _ in speak(backbone, voice, segments))
+
+
+def speak(
+    backbone: Backbone, voice: Voice, segments: Iterable[str]
+) -> Iterator[tuple[Utterance, Audio]]:
     """Speak the segments in all slots at once, with no engine and no session.
 
     A segment that the model fails to end is left out.
@@ -102,21 +109,22 @@ def record(backbone: Backbone, voice: Voice, segments: Iterable[str]) -> Iterato
         if text is not None:
             backbone.begin(slot)
             backbone.feed(slot, text, last=True)
-            in_progress[slot] = _InProgress(text, tokens=[])
+            in_progress[slot] = _InProgress(text, tokens=[], audio=[])
 
     for slot in range(backbone.slots):
         backbone.open(slot, replace(voice.style, whole_text=True))
         start_next(slot)
 
     while in_progress:
-        for step in backbone.step(list(in_progress), urgent=0):
-            text, tokens = in_progress[step.slot]
+        for step in _step(backbone, list(in_progress)):
+            text, tokens, audio = in_progress[step.slot]
+            audio.append(step.audio.clone())  # It may be a view of a buffer that is used again.
             is_too_long = len(tokens) * info.frame_seconds >= longest_plausible(text)
             if step.end is None and not is_too_long:
                 tokens.append(step.token)
                 continue
             if step.end == "eos" and tokens:
-                yield Utterance(
+                utterance = Utterance(
                     voice=voice.id,
                     codec=info.codec,
                     frame_ms=info.frame_seconds * 1000,
@@ -125,8 +133,18 @@ def record(backbone: Backbone, voice: Voice, segments: Iterable[str]) -> Iterato
                     tokens=tokens,
                     units=backbone.word_times(step.slot),
                 )
+                yield utterance, Audio(torch.cat(audio).numpy(), info.sample_rate)
             del in_progress[step.slot]
             start_next(step.slot)
+
+
+def _step(backbone: Backbone, slots: list[int]) -> list[Step]:
+    try:
+        return backbone.step(slots, urgent=0)
+    except SlotFault as fault:
+        if isinstance(fault.__cause__, Refusal):  # Such as another server's, with its reason.
+            raise fault.__cause__ from None
+        raise
 
 
 def named_language(voice: Voice) -> str | None:

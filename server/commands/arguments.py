@@ -20,7 +20,7 @@ def build_parser() -> ArgumentParser:
         ("serve", "run the server", _serve),
         ("bench", "load a running server with real-time players", _bench),
         ("say", "speak into a file, with no server", _say),
-        ("record", "speak sentences into a corpus", _record),
+        ("record", "make a corpus of spoken sentences, or of recordings", _record),
         ("calibrate", "make a head for a voice", _calibrate),
         ("train", "train a head", _train),
         ("track", "print a head's cursor for each frame", _track),
@@ -74,6 +74,8 @@ def _record(parser: ArgumentParser) -> None:
     parser.add_argument("sentences", type=Path, nargs="*", help="UTF-8; default: built-in ones")
     parser.add_argument("--lines", type=_positive, help="record only the first so many")
     parser.add_argument("-o", "--output", type=Path, required=True, help="resumed if it exists")
+    parser.add_argument("--keep-audio", action="store_true", help="in a folder beside the corpus")
+    _add_recordings_and_aligner(parser)
     _add_voice(parser)
 
 
@@ -83,6 +85,7 @@ def _calibrate(parser: ArgumentParser) -> None:
     parser.add_argument("--language", action="append", help="repeatable; default: en and zh")
     parser.add_argument("--sentences", type=Path, help="a UTF-8 file, for the built-in ones")
     parser.add_argument("--lines", type=_positive, help="how many to record per voice and language")
+    _add_recordings_and_aligner(parser)
 
 
 def _train(parser: ArgumentParser) -> None:
@@ -123,6 +126,27 @@ def _add_voice(parser: ArgumentParser) -> None:
     _add_model(parser)
     parser.add_argument("--speaker", default="", help="default: the model's first")
     parser.add_argument("--language", default="auto", help="such as en or zh; default: auto")
+
+
+def _add_recordings_and_aligner(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--recordings",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="use these in place of the model's speech: a folder of audio and .txt files, a "
+        "metadata.csv, a JSONL manifest, or a corpus that kept its audio; repeatable",
+    )
+    parser.add_argument(
+        "--aligner",
+        metavar="MODEL",
+        help="times the words: Qwen/Qwen3-ForcedAligner-0.6B, or a CTC model such as "
+        "facebook/wav2vec2-base-960h; a hub name or a folder",
+    )
+    parser.add_argument(
+        "--aligner-python", metavar="PYTHON", help="for Qwen's aligner: the Python with qwen-asr"
+    )
 
 
 def _add_corpus(parser: ArgumentParser) -> None:

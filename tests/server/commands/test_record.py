@@ -3,11 +3,14 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
-from observer.corpus import append_to_corpus, read_corpus
+from observer.corpus import append_to_corpus, audio_file_of, read_corpus
 from observer.models.head import load_head
 from tests.observer.synthetic import utterances
+from tests.support.aligners import WAV2VEC2, hum, stand_in_qwen_aligner
 
 
 def test_a_recording_resumes_and_its_corpus_trains_tracks_and_evaluates(run, piper):
@@ -39,3 +42,104 @@ def test_a_corpus_of_another_codec_is_not_added_to(run, piper):
     with pytest.raises(SystemExit, match="holds made-up at 80 ms, not kyutai/mimi"):
         run("record", "-o", path, "--lines", 1, *piper)
     assert read_corpus([path]) == utterances(1)
+
+
+def test_a_corpus_moves_with_its_audio_and_can_be_aligned_later(run, piper):
+    Path("lines.txt").write_text("The train leaves at noon.\n")
+    Path("old").mkdir()
+    run("record", "lines.txt", "-o", "old/voice.jsonl.gz", "--keep-audio", *piper)
+    Path("old").rename("new")
+    path = Path("new/voice.jsonl.gz").rename("new/renamed.jsonl.gz")
+    (spoken,) = read_corpus([path])
+    assert soundfile.info(audio_file_of(spoken, path)).frames == 1920 * len(spoken.tokens)
+
+    run("record", "--recordings", path, "-o", "aligned.jsonl", "--aligner", WAV2VEC2)
+    (aligned,) = read_corpus([Path("aligned.jsonl")])
+    assert (aligned.voice, aligned.tokens) == (spoken.voice, spoken.tokens)
+    assert (aligned.aligner, aligned.audio) == (WAV2VEC2, None)
+    assert aligned.units != spoken.units
+    assert np.allclose(aligned.units, spoken.units, atol=0.15)
+    with pytest.raises(SystemExit, match="line 1 has no audio"):
+        run("record", "--recordings", "aligned.jsonl", "-o", "again.jsonl")
+
+    # As a plain recording, the same audio is encoded to nearly the same tokens.
+    Path("list.csv").write_text(f"{audio_file_of(spoken, path)}|{spoken.text}")
+    run("record", "--recordings", "list.csv", "-o", "encoded.jsonl")
+    (encoded,) = read_corpus([Path("encoded.jsonl")])
+    assert np.mean(np.equal(encoded.tokens, spoken.tokens)) > 0.75
+
+
+def test_what_the_aligner_fails_on_is_left_out_and_counted(run, piper, monkeypatch):
+    aligner = "--aligner", stand_in_qwen_aligner(Path("teacher"), monkeypatch)
+    Path("lines.txt").write_text("Raise it and raise it again.\nSeventeen elephants wandered\n")
+    errors = run("record", "lines.txt", "-o", "corpus.jsonl", *aligner, *piper).err
+    assert b"1 left out: the aligner failed with RuntimeError (1)" in errors
+    assert b"raise it" not in errors
+    (utterance,) = read_corpus([Path("corpus.jsonl")])
+    assert utterance.aligner == "teacher"
+    assert [unit[:2] for unit in utterance.units] == [(0, 9), (10, 19), (20, 28)]
+    with pytest.raises(SystemExit, match="was recorded without --keep-audio"):
+        run("record", "lines.txt", "-o", "corpus.jsonl", "--keep-audio", *piper)
+
+
+def write_clip(name, transcript, seconds=1.2, rate=16_000, channels=1):
+    Path("clips").mkdir(exist_ok=True)
+    samples = np.tile(hum(seconds, rate=rate).samples[:, None], channels)
+    soundfile.write(f"clips/{name}", samples, rate)
+    if transcript is not None:
+        Path("clips", name).with_suffix(".txt").write_bytes(transcript.encode())
+
+
+def test_recordings_of_any_format_are_encoded_once_and_bad_ones_are_counted(run):
+    write_clip("a.wav", "\ufeffPay $5\r\n\r\ntoday.\r\n", rate=8000)
+    write_clip("b.mp3", "It is the 2nd.", rate=44_100, channels=2)
+    write_clip("c.flac", "It is the 2nd.", rate=48_000, channels=6)
+    write_clip("no-text.wav", None)
+    write_clip("wrong-text.wav", "Far too many words. " * 9)
+    write_clip("long.wav", "Word. " * 200, seconds=61, rate=8000)
+    write_clip("empty.wav", "Hello.", seconds=0)
+    write_clip("damaged.wav", "Hello.")
+    Path("clips/damaged.wav").write_text("Not audio.")
+
+    words = "record", "--recordings", "clips", "-o", "corpus.jsonl", "--language", "en"
+    run(*words, "--lines", 2)
+    errors = run(*words).err.decode()
+    corpus = read_corpus([Path("corpus.jsonl")])
+    assert [(each.source, each.text) for each in corpus] == [
+        ("a.wav", "Pay five dollars today."),
+        ("b.mp3", "It is the second."),
+        ("c.flac", "It is the second."),
+    ]
+    assert {(each.codec, len(each.tokens), each.units) for each in corpus} == {
+        ("kyutai/mimi", 15, None)
+    }
+    assert "5 left out" in errors
+    assert "clips/long.wav: the audio is longer than 60 s" in errors
+    assert "holds 3 of the 8 recordings" in errors
+
+
+def test_qwen_encodes_the_part_of_a_recording_that_a_manifest_names(run, checkpoint):
+    write_clip("a.wav", None, seconds=6)
+    line = {"audio_filepath": "clips/a.wav", "text": "Good morning.", "offset": 4, "duration": 0.8}
+    Path("manifest.jsonl").write_text(json.dumps(line))
+    model = "--model", checkpoint(), "--device", "cpu"
+    run("record", "--recordings", "manifest.jsonl", "-o", "corpus.jsonl", *model)
+    (utterance,) = read_corpus([Path("corpus.jsonl")])
+    assert (utterance.codec, utterance.frame_ms) == ("qwen3-tts-12hz", 80)
+    assert len(utterance.tokens) == 10
+
+
+def test_qwens_kept_audio_has_every_frame(run, checkpoint):
+    path = Path("corpus.jsonl")
+    Path("lines.txt").write_text("\n".join(f"Go to room {number}." for number in range(20, 30)))
+    model = "--model", checkpoint(ends=True), "--device", "cpu"
+    run("record", "lines.txt", "-o", path, "--keep-audio", *model)
+    for utterance in read_corpus([path]):
+        assert soundfile.info(audio_file_of(utterance, path)).frames == 1920 * len(utterance.tokens)
+
+
+def test_it_is_an_error_if_no_recording_can_be_used(run):
+    Path("metadata.csv").write_text("a|One.\nb|Two.\n")
+    with pytest.raises(SystemExit, match=r"nothing was recorded.*file is missing \(2\)"):
+        run("record", "--recordings", ".", "-o", "corpus.jsonl")
+    assert not Path("corpus.jsonl").exists()

@@ -1,0 +1,90 @@
+"""Turns whole recordings into the codebook-0 tokens that a model would have made for them."""
+
+import io
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import soxr
+import torch
+from numpy.typing import NDArray
+
+from observer.audio import mimi
+from observer.audio.mimi_checkpoint import mimi_encoder
+from observer.training.screening import Audio
+from server.backbones.kokoro.files import is_kokoro
+from server.backbones.loading import find_device
+from server.backbones.qwen3 import backbone as qwen3
+from server.backbones.qwen3.checkpoint import find_checkpoint
+from server.errors import SetupError
+from server.settings import ModelSettings
+
+_CHUNK_FRAMES = 50
+
+
+class Tokenizer(Protocol):
+    codec: str
+    frame_ms: float
+
+    def __call__(self, audio: Audio) -> list[int]: ...
+
+
+def qwen_checkpoint(settings: ModelSettings) -> str | None:
+    """The Qwen3-TTS checkpoint that the settings name, if they name one."""
+    if len(settings.names) > 1:
+        raise SetupError("this takes one model at a time: choose one with --model")
+    (name,) = settings.names
+    is_other = name == "auto" or name.startswith(("piper:", "openai:")) or is_kokoro(name)
+    return None if is_other else name
+
+
+def load_tokenizer(settings: ModelSettings) -> Tokenizer:
+    device = find_device(settings.device)
+    if checkpoint := qwen_checkpoint(settings):
+        return _QwenTokenizer(find_checkpoint(checkpoint), device)
+    return _MimiTokenizer(device)
+
+
+class _MimiTokenizer:
+    codec = mimi.CODEC
+    frame_ms = 1000 * mimi.FRAME_SAMPLES / mimi.SAMPLE_RATE
+
+    @torch.inference_mode()
+    def __init__(self, device: torch.device) -> None:
+        self._encoder = mimi_encoder(device, torch.float32)
+        self._state = self._encoder.new_state(1, _CHUNK_FRAMES)
+
+    @torch.inference_mode()
+    def __call__(self, audio: Audio) -> list[int]:
+        samples = _whole_frames(audio, mimi.SAMPLE_RATE, mimi.FRAME_SAMPLES)
+        self._state.clear(0)
+        chunks = torch.from_numpy(samples).split(_CHUNK_FRAMES * mimi.FRAME_SAMPLES)
+        return torch.cat([self._encoder(chunk, self._state, 0) for chunk in chunks]).tolist()
+
+
+class _QwenTokenizer:
+    codec = qwen3.CODEC
+
+    def __init__(self, checkpoint: Path, device: torch.device) -> None:
+        # It is slow to import, and advertises flash-attn as it is.
+        with redirect_stdout(io.StringIO()):
+            from qwen_tts import Qwen3TTSTokenizer
+
+        folder = str(checkpoint / "speech_tokenizer")
+        self._codec = Qwen3TTSTokenizer.from_pretrained(folder, device_map=str(device))
+        self._codec.model.decoder = None  # Only its encoder is needed.
+        self._rate = self._codec.get_input_sample_rate()
+        self._frame_samples = self._codec.get_encode_downsample_rate()
+        self.frame_ms = 1000 * self._frame_samples / self._rate
+
+    def __call__(self, audio: Audio) -> list[int]:
+        samples = _whole_frames(audio, self._rate, self._frame_samples)
+        (codes,) = self._codec.encode(samples, sr=self._rate).audio_codes  # [frames, codebooks]
+        return codes[:, 0].tolist()
+
+
+def _whole_frames(audio: Audio, rate: int, frame_samples: int) -> NDArray[np.float32]:
+    """The audio at `rate`, with silence to fill its last frame."""
+    samples = soxr.resample(audio.samples, audio.rate, rate)
+    return np.pad(samples, (0, -len(samples) % frame_samples))
