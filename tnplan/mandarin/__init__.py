@@ -1,6 +1,29 @@
 """Mandarin readings. The more particular an expression, the earlier its rule."""
 
-from tnplan.mandarin import codes, quantities, symbols, times
+from tnplan.mandarin import (
+    arithmetic,
+    codes,
+    dates,
+    money,
+    names,
+    quantities,
+    scores,
+    slashes,
+    symbols,
+    times,
+)
 
-NUMERIC_RULES = [*times.RULES, *codes.RULES, *quantities.RULES]
-RULES = [*NUMERIC_RULES, *symbols.RULES]
+RULES = [
+    *codes.ANNOUNCED,
+    *dates.RULES,
+    *scores.BEFORE_TIMES,
+    *times.RULES,
+    *scores.RULES,
+    *codes.RULES,
+    *money.RULES,
+    *slashes.RULES,
+    *names.RULES,
+    *arithmetic.RULES,
+    *quantities.RULES,
+    *symbols.RULES,
+]

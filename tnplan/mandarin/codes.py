@@ -1,45 +1,143 @@
-"""Numbers that are read digit by digit."""
+"""Identifiers, which are read digit by digit: telephone numbers, codes and addresses."""
 
 import regex
 
+from tnplan.cues import Cue
 from tnplan.mandarin.numbers import as_a_code, each_digit, number
-from tnplan.mandarin.words import AFTER_CODES, BEFORE_CODES, MEASURE_WORDS
-from tnplan.numerals import DIGIT, DIGIT_GROUPS, INSIDE_A_CODE, IP_ADDRESS, NO_MORE_DIGITS, VERSION
-from tnplan.scanner import Match, Rules, any_of
+from tnplan.mandarin.words import COPULA, COUNTS_NOTHING, MEASURE
+from tnplan.numerals import DIGIT, DIGIT_GROUPS, IP_ADDRESS, NO_MORE_DIGITS, VERSION
+from tnplan.scanner import Match, Rules, any_of, before
+from tnplan.tables.common_words import words
 
-_AFTER_CUE = rf"(?<={any_of(BEFORE_CODES)}[是为：:* ]{{0,5}}[A-Z]{{0,3}})"
+_TELEPHONE_WORDS = words("""
+    号码 热线 专线 分机 分机号 传真 手机号 座机 总机 区号 拨打 拨 拨通 致电 呼叫 联系方式 电话
+""")
+_SHORT_CODE_WORDS = words("尾号 尾数 区号 端口 端口号 后两位 末两位")
+_CODE_WORDS = [
+    *_TELEPHONE_WORDS,
+    *_SHORT_CODE_WORDS,
+    *words("""
+        码 编号 单号 账号 帐号 卡号 证号 学号 工号 户号 行号 房号 批号 货号 税号 票号 牌号 案号
+        房间号 序列号 流水号 航班号 车次号 会员号 处方号 病历号 住院号 门诊号 就诊号 档案号 合同号
+        护照号 准考证 确认号 预订号 预约号 参考号 交易号 申请号 受理号 注册号 许可号 备案号 文号
+        设备号 客户号 账户号 柜号 箱号 微信号 QQ号 群号 会议号 版本号 门牌号 样本号 报告号 条码
+        身份证 车牌 邮编 口令 后四位 后六位 末四位 后三位 前六位 后4位 后6位 末4位 后3位 国药准字
+        ID PIN CVV CVV2 OTP QQ ISBN IMEI SN SKU UID PID VIN PNR SWIFT
+    """),
+]
+"""What follows one of these is a code, even if the next word looks like a measure word."""
+
+_OFTEN_CODE_WORDS = words("""
+    订单 运单 工单 保单 快递 包裹 处方 发票 合同 账户 护照 手机 客服 航班 车次 列车 房间 客房 病房
+    诊室 会议室 教室 型号 错误 报错 异常 返回 报警 火警 急救 回复 发送 发送至 发送到 短信至 短信到
+    单元 号楼 栋 幢 国道 省道 股票 基金 转 打 联系 信用卡 储蓄卡 借记卡 银行卡 error code HTTP
+""")
+"""What follows one of these is a code, unless it counts something."""
+
+_BEFORE_NOUNS = words("""
+    打个电话 打电话 电话 热线 客服 房间 房 号房 室 病房 诊室 会议室 教室 包厢 次列车 次航班 次高铁
+    次动车 次车 航班 路公交 路车 路 国道 省道 端口 错误 报错 状态码 页面 邮箱 医院 结尾 开头 尾号
+""")
+"""A number of three digits or more before one of these names it."""
+
+_LEAD = rf"(?:[（(][^（()）\n]{{1,10}}[）)])?(?:号|号码)?{COPULA}[“\"「【（(`#*＊•· ]{{0,8}}"
+_PROVINCE = "[京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼]"
+"""As a number plate starts."""
+
+_EARLIER_PART = (
+    rf"{_PROVINCE}?"
+    r"(?:[A-Za-z][A-Za-z\d\-_·*]{0,30}[ ]?|\d[\d\-*]{0,20}[A-Za-z*][A-Za-z\d\-*]{0,20})?"
+)
+_EARLIER_ITEM = (
+    r"[A-Za-z\d][A-Za-z\d\- ]{1,20}[”\"」`]?(?:[（(][^（()）\n]{1,10}[）)])?[ ]?"
+    r"(?:[、,，/]|或者?|和|及|与|转|改为|改成|换成)[ “\"「`]{0,2}"
+)
+_CODE = Cue(_CODE_WORDS, between=_LEAD + _EARLIER_PART, within=60)
+_SHORT_CODE = Cue(_SHORT_CODE_WORDS, between=rf"{_LEAD}(?:{_EARLIER_ITEM}){{0,4}}")
+_LIKELY_CODE = Cue(
+    [*_CODE_WORDS, *_OFTEN_CODE_WORDS],
+    between=rf"{_LEAD}(?:{_EARLIER_ITEM}){{0,6}}{_EARLIER_PART}",
+    within=90,
+)
+_TELEPHONE = Cue(_TELEPHONE_WORDS, between=_LEAD)
+_PRICE_OF_A_THING = Cue(words("手机 房间 客房 基金 股票 快递 转 打 返回 账户"), between=COPULA)
+
+_GROUPS = rf"(?:-\d{{1,10}}+|[ ]\d{{3,8}}+(?![ ]?{MEASURE}|[.:]\d)){{0,6}}"
+_NO_AMOUNT = r"(?![.:/]\d|,\d{3}(?!\d)|[ ]?(?:[%％元位次个行条张天年月万亿]|分钟|小时))"
+_COUNTRY = r"(?:(?:\+\d{1,3}|\(\+\d{1,3}\))[ \-]?)?"
 _PHONES = (
-    # A mobile number, then a landline with its area code.
-    r"(?:\+\d{1,3}[ \-]?)?1[3-9]\d[ \-]?\d{4}[ \-]?\d{4}",
-    r"(?:\+\d{1,3}[ \-]?)?(?:0\d{2,3}[ \-]|\(0\d{2,3}\)[ ]?)\d{3,4}[ \-]?\d{4}",
+    rf"{_COUNTRY}1[3-9]\d[ \-]?\d{{4}}[ \-]?\d{{4}}",
+    rf"{_COUNTRY}(?:0\d{{2,3}}[ \-]|[(（]0\d{{2,3}}[)）][ ]?)\d{{3,4}}[ \-]?\d{{3,5}}",
+    r"[48]00[ \-]?\d{3,4}[ \-]?\d{3,4}(?<!00000)",
+    r"\+\d{1,3}(?:[ \-]\(?\d{1,8}\)?){2,5}|\+\d{1,3}[ \-]\d{5,11}",
+    r"\d{4}(?:[ ]\d{4}){2,4}(?:[ ]\d{1,3})?",  # A bank card.
     DIGIT_GROUPS,
     # Nobody writes a quantity this long and this exact without a unit or separators.
-    rf"(?<!第)\d{{7,32}}+(?<!000)(?![ ]?(?:[%年\p{{Latin}}]|{any_of(MEASURE_WORDS)}))",
+    rf"(?<!第)\d{{7,32}}+(?<!000)(?![ ]?(?:[%年a-z]|{MEASURE}))|\d{{13,32}}",
 )
+
+ANNOUNCED = Rules()
+"""These go before dates and years, which a code may look like."""
 
 RULES = Rules()
 
 
-@RULES.of(DIGIT, IP_ADDRESS)
+@ANNOUNCED.of(DIGIT, rf"\d{{2}}(?!\d){_NO_AMOUNT}(?!-)", after=_SHORT_CODE)
+@ANNOUNCED.of(DIGIT, r"(?<=[A-Za-z]-?)\d{1,2}(?![.\-]?\d)|\d{1,2}(?=-?[A-Z])", after=_CODE)
+@ANNOUNCED.of(DIGIT, rf"(?=\d{{3}}|\d\d?-\d)\d{{1,32}}+(?>{_GROUPS}){_NO_AMOUNT}", after=_CODE)
+def _announced(match: Match) -> str:
+    """The hyphens of a pickup code are said. Those of a telephone number are only pauses."""
+    groups = regex.findall(r"\d+", match[0])
+    follows_letters = before(match)[-1:].isascii() and before(match)[-1:] not in " :"
+    is_telephone = _TELEPHONE.precedes(match) or len(groups[0]) == 4
+    says_hyphens = " " not in match[0] and not follows_letters and not is_telephone
+    return ("杠" if says_hyphens else "，").join(map(as_a_code, groups))
+
+
+@RULES.of(DIGIT, rf"{IP_ADDRESS}(?:/(?P<prefix>\d\d?)(?!\d)|:(?P<port>\d{{2,5}}))?")
 def _ip_address(match: Match) -> str:
-    return "点".join(map(each_digit, match[0].split(".")))
+    address = regex.split("[/:]", match[0])[0]
+    spoken = "点".join(map(as_a_code, address.split(".")))
+    if match["prefix"]:
+        return f"{spoken}斜杠{number(match['prefix'])}"
+    return f"{spoken}冒号{as_a_code(match['port'])}" if match["port"] else spoken
 
 
-# Digits in a hash, and resolutions such as "1080p".
-@RULES.of(DIGIT, rf"{INSIDE_A_CODE}|\d{{3,4}}(?=[pP](?!\p{{Latin}}))")
-# Digits after a letter, or before a word such as 房间.
-@RULES.of(DIGIT, rf"(?<=[A-Za-z]-?)\d{{3,32}}+(?!\.\d)|\d{{3,5}}(?={any_of(AFTER_CODES)})")
-# Digits after a word that announces a code, unless they count something.
+@RULES.of(DIGIT, r"0[xX](?P<digits>[\dA-Fa-f]{1,16})")
+def _hexadecimal(match: Match) -> str:
+    return "零x" + "".join(as_a_code(each) or f" {each.upper()} " for each in match["digits"])
+
+
+# Digits in a hash, and digits that a mask has left.
+@RULES.of(DIGIT, r"(?<=\d[a-f]{1,6})\d{2,32}|(?<=[a-f])\d{2}(?=[a-f])")
+@RULES.of(DIGIT, r"\d{3,6}(?=[ ]?[*＊]{2})|(?<=[*＊•]{2}[ ]?)\d{3,4}(?![\d.])")
+# A ticker in brackets after its name, or with its exchange.
+@RULES.of(DIGIT, r"(?<=[\p{Han}A-Z][ ]?[（(])\d{6}(?=[）)])|\d{4,6}(?=\.(?:S[HZS]|HK|BJ|OF))")
+@RULES.of(DIGIT, rf"\d{{3,6}}(?=[ ]?{any_of(_BEFORE_NOUNS)}(?![价费贷租]))")
+@RULES.of(DIGIT, rf"\d{{3,32}}+(?<!00)(?>{_GROUPS}){COUNTS_NOTHING}", after=_LIKELY_CODE)
 @RULES.of(
     DIGIT,
-    rf"{_AFTER_CUE}\d{{3,32}}(?:[ \-]\d{{2,8}}){{0,4}}(?![.,:]?\d|%|{any_of(MEASURE_WORDS)})",
+    rf"\d{{3,32}}+(?>{_GROUPS}){COUNTS_NOTHING}",
+    after=_LIKELY_CODE,
+    unless=_PRICE_OF_A_THING,
 )
-@RULES.of(r"[\d(+]", f"(?:{'|'.join(_PHONES)}){NO_MORE_DIGITS}")
+@RULES.of(r"[\d(（+]", f"(?:{'|'.join(_PHONES)}){NO_MORE_DIGITS}")
 def _digits(match: Match) -> str:
     groups = "，".join(map(as_a_code, regex.findall(r"\d+", match[0])))
-    return f"加{groups}" if match[0][0] == "+" else groups
+    return f"加{groups}" if "+" in match[0] else groups
 
 
 @RULES.of(DIGIT, VERSION)
 def _version(match: Match) -> str:
-    return "点".join(map(number, match[0].split(".")))
+    parts = match[0].split(".")
+    return "点".join(number(part) if len(part) < 3 else each_digit(part) for part in parts)
+
+
+# The number of a figure or a table, and of a flat in its building.
+_NUMBERED = Cue(words("图 表 例 式 公式 习题 练习 附件 附录 号楼 栋 小区 货架 柜"), between="[ ]?")
+
+
+@RULES.of(DIGIT, rf"\d{{1,2}}(?:-\d{{1,4}}){{1,2}}{COUNTS_NOTHING}", after=_NUMBERED)
+def _numbered(match: Match) -> str:
+    parts = match[0].split("-")
+    return "杠".join(number(part) if len(part) < 3 else as_a_code(part) for part in parts)

@@ -1,69 +1,60 @@
 """Numbers that count or measure something."""
 
-import regex
-
-from tnplan.mandarin.numbers import cardinal, count, number
-from tnplan.mandarin.words import MEASURE_WORDS, SCALES, SCORE_WORDS
+from tnplan.cues import Cue
+from tnplan.mandarin.numbers import count, number
+from tnplan.mandarin.units import UNIT, read_unit
+from tnplan.mandarin.words import MEASURE
 from tnplan.numerals import (
     AMOUNT,
-    CURRENCY,
     DASH,
     DIGIT,
-    FRACTION_CHARACTER,
     KEYCAP,
     LIST_ITEM,
-    NO_MORE_DIGITS,
     NUMBER,
     NUMBER_START,
-    PER,
-    PRICE_START,
     QUANTITY,
     RANGE_END,
-    SIGN,
-    UNIT,
-    UNIT_ALONE,
     UNIT_ALONE_START,
     amounts,
-    plain_form,
-    with_power,
 )
-from tnplan.scanner import Match, Rules, any_of
-from tnplan.tables.currencies import CURRENCIES
-from tnplan.tables.units import PER_UNITS, UNITS
+from tnplan.scanner import Match, Rules, any_of, before
+from tnplan.tables.common_words import pairs, words
 
-_SCORE = any_of(SCORE_WORDS)
-_POWERS = {"2": "平方", "3": "立方"}
-_PARTS = {"%": "百分之", "％": "百分之", "‰": "千分之"}
+_PARTS = {"%": "百分之", "％": "百分之", "‰": "千分之", "‱": "万分之"}
+
+_ORDINAL = Cue(
+    words(
+        "第 周 星期 初 高 大 图 表 步骤 方案 选项 按 回复 地下 负 位于 号楼 栋 年级 车 除以 乘以"
+    ),
+    between=r"[ ]?(?:\d{1,2}[ ]?[、和或至到][ ]?)?",
+)
+_ORDINAL_WORDS = any_of(words("年级 单元 排 列 座 日 折 星级 点零 等 类医 面 两 分之 手 课 科"))
+"""Before one of these, "2" is the second and not two, though it starts like a measure word."""
+
+# A letter that is a unit only where the sentence is about what it measures.
+_UNITS_BY_TOPIC = (
+    ("A 安", "电流 充电 快充 输出 输入 插座 额定 电源 空开 断路器 保险丝 V 电压 电阻"),
+    ("M 兆, m 兆", "宽带 带宽 网速 流量 光纤 内存 文件 附件 缓存"),
+    ("N 牛, J 焦耳", "力 做功 功 能量 热量 动能 势能"),
+    ("K 开尔文", "色温 热力学 绝对零度"),
+    ("U 单位", "胰岛素 注射 剂量"),
+    ("t 吨", "载重 重量 产量 总重 排放"),
+    ("d 天", "疗程 连用 周期 连服 有效期"),
+)
 
 RULES = Rules()
 
-
-def _without_final_zeros(amount: str) -> str:
-    """A price of "3.50" is read as 3.5, and one of "3.00" as 3."""
-    if "." not in amount:
-        return amount
-    return amount.rstrip("0").rstrip(".") or "0"
-
-
-def _per(match: Match) -> str:
-    if not match["per"]:
-        return ""
-    name = (UNITS.get(match["per"]) or PER_UNITS[match["per"]]).mandarin
-    return f"每{with_power(name, match['per_power'], _POWERS)}"
-
-
-@RULES.of(
-    PRICE_START,
-    rf"(?P<sign>{SIGN}){CURRENCY}[ ]?(?P<amount>{AMOUNT})"
-    rf"(?:{DASH}(?P=currency)?(?P<upper>{AMOUNT}))?"
-    rf"(?:[ ]?(?P<scale>{any_of(SCALES)}))?(?:[ ]?[美欧日港]?元)?{PER}?",
+# The dash of "5kg-10kg" and "100元-200元", whose ends have the same unit.
+RULES.fixed(
+    r"[\-–—]",
+    r"(?<=\d[ ]?[万千]?(?P<unit>\p{Han}{1,3}|[A-Za-z℃°]{1,4})[ ]?)[\-–—]"
+    r"(?=[ ]?[第\-]?[\d,.]{1,10}[ ]?[万千]?(?P=unit))",
+    "到",
 )
-def _money(match: Match) -> str:
-    sign = "负" if match["sign"] else ""
-    words = "到".join(count(_without_final_zeros(amount)) for amount in amounts(match))
-    scale = match["scale"] or ""
-    name = CURRENCIES[match["currency"]].major.mandarin
-    return sign + words + scale + name + _per(match)
+
+
+def _counted(match: Match) -> str:
+    return "到".join(map(count, amounts(match)))
 
 
 @RULES.of(DIGIT, r"(?<=\n[ \t]{0,16})(?P<amount>\d{1,2})、(?=[^\d])", kind="block")
@@ -72,7 +63,7 @@ def _item(match: Match) -> str:
     return f"{number(match['amount'])}，"
 
 
-@RULES.of(NUMBER_START, rf"(?P<amount>{NUMBER})(?:[%％]?{RANGE_END})?[ ]?(?P<part>[%％‰])")
+@RULES.of(NUMBER_START, rf"(?P<amount>{NUMBER})(?:[%％]?{RANGE_END})?[ ]?(?P<part>[%％‰‱])")
 def _percent(match: Match) -> str:
     def share(written: str) -> str:
         sign = "负" if written[0] in "-−" else ""  # It goes before 百分之.
@@ -81,54 +72,73 @@ def _percent(match: Match) -> str:
     return "到".join(map(share, amounts(match)))
 
 
-@RULES.of(
-    rf"\d|{FRACTION_CHARACTER}", rf"(?P<sign>)(?P<whole>\d{{0,6}})(?P<parts>{FRACTION_CHARACTER})"
-)
-@RULES.of(
-    NUMBER_START, rf"(?P<sign>{SIGN})(?P<whole>)(?P<parts>\d{{1,9}}[/⁄]\d{{1,9}}){NO_MORE_DIGITS}"
-)
-def _fraction(match: Match) -> str:
-    numerator, denominator = map(int, regex.split("[/⁄]", plain_form(match["parts"])))
-    whole = f"{number(match['whole'])}又" if match["whole"] else ""
-    sign = "负" if match["sign"] else ""
-    return f"{sign}{whole}{cardinal(denominator)}分之{cardinal(numerator)}"
-
-
-@RULES.of(DIGIT, rf"(?<={_SCORE}[是为了以：: ]{{0,3}})\d{{1,3}}-\d{{1,3}}{NO_MORE_DIGITS}")
-@RULES.of(DIGIT, rf"\d{{1,3}}-\d{{1,3}}(?=[ ]?[大险战完的]?{_SCORE})")
-@RULES.of(DIGIT, rf"{AMOUNT}(?:[ ]?[:：][ ]?{AMOUNT}){{1,3}}")
-def _ratio(match: Match) -> str:
-    """A ratio such as "16:9", or a score such as "3-1" beside a word like 战胜."""
-    return "比".join(map(number, regex.split(r" ?[:：\-] ?", match[0])))
-
-
 @RULES.of(DIGIT, KEYCAP)
 def _keycap(match: Match) -> str:
     return number(match[0][0])
 
 
-@RULES.of(UNIT_ALONE_START, UNIT_ALONE)
-def _unit(match: Match) -> str:
-    return with_power(UNITS[match["unit"]].mandarin, match["power"], _POWERS) + _per(match)
+@RULES.of(
+    DIGIT,
+    rf"(?<![NS])(?P<degrees>{AMOUNT})°(?:(?P<minutes>\d\d?)['′](?:(?P<seconds>{AMOUNT})[\"″])?"
+    r"(?:[ ]?(?P<side>[NSEW])(?![A-Za-z]))?|[ ]?(?P<side>[NSEW])(?![A-Za-z]))",
+)
+def _coordinate(match: Match) -> str:
+    side = {"N": "北纬", "S": "南纬", "E": "东经", "W": "西经", None: ""}[match["side"]]
+    if before(match).rstrip().endswith(side):
+        side = ""
+    names = {"degrees": "度", "minutes": "分", "seconds": "秒"}
+    return side + "".join(number(match[part]) + names[part] for part in names if match[part])
+
+
+def _add_unit_of_a_topic(names: dict[str, str], topic: Cue) -> None:
+    pattern = rf"{QUANTITY}[ ]?(?P<unit>{any_of(names)})(?![A-Za-z/级])"
+    RULES.of(DIGIT, pattern, after=topic)(lambda match: _counted(match) + names[match["unit"]])
+
+
+for _names, _topic in _UNITS_BY_TOPIC:
+    _add_unit_of_a_topic(pairs(_names), Cue(words(_topic), within=20))
+
+
+RULES.fixed("M", r"(?<=\d)M(?=[ ]?的?(?:宽带|带宽|光纤|流量|网速))", "兆")
+
+
+@RULES.of(DIGIT, rf"(?<![\"“][^\"”\n]{{0,30}})(?P<amount>{AMOUNT})[\"″](?![\dA-Za-z])")
+def _inches(match: Match) -> str:
+    return _counted(match) + "英寸"
+
+
+RULES.of(UNIT_ALONE_START, rf"(?=[a-zμµ]{{2,4}}/|m/s|[㎡㎢㎥]){UNIT}(?<=/\w{{1,7}}|[㎡㎢㎥])")(
+    read_unit
+)
 
 
 @RULES.of(NUMBER_START, QUANTITY + UNIT)
 def _measure(match: Match) -> str:
-    words = "到".join(map(count, amounts(match)))
-    unit = _unit(match)
+    spoken = _counted(match)
+    unit = read_unit(match)
     if unit.endswith("氏度"):  # A temperature is "below zero", and not "negative".
-        words = words.replace("负", "零下")
-    return words + unit
+        spoken = spoken.replace("负", "" if before(match).endswith("零下") else "零下")
+    return spoken + unit
 
 
-# 2 is 两 before a measure word, except in an ordinal such as 第2名 or 2年级.
-RULES.fixed("[2２]", f"(?<!第[ ]?)[2２](?=[ ]?{any_of(MEASURE_WORDS)})(?![ ]?年级)", "两")
+_TEMPERATURE = Cue(words("温 温度 气温 冷冻 冷藏 冰箱 夜间 最低 天气 冬"))
 
 
-@RULES.of(NUMBER_START, rf"(?P<amount>{SIGN}(?=\d){AMOUNT})(?<=\.\d0)(?=[ ]?[元块])")
-def _price(match: Match) -> str:
-    """The number of "3.50元"."""
-    return count(_without_final_zeros(match["amount"]))
+@RULES.of(r"[\-−]", rf"{QUANTITY}(?=[ ]?(?:摄氏度|[至到][ ]?-?[\d.]{{1,4}}[ ]?(?:℃|°C|摄氏度)))")
+@RULES.of(r"[\-−]", rf"{QUANTITY}(?=(?:[ ]?[至到][ ]?-?[\d.]{{1,4}})?[ ]?度)", after=_TEMPERATURE)
+def _below_zero(match: Match) -> str:
+    return _counted(match).replace("负", "零下")
+
+
+# 2 is 两 before a measure word, also at either end of a range.
+@RULES.of(
+    DIGIT,
+    rf"(?<![A-Za-z.])(?=2(?!\d)|\d{DASH}2(?!\d)){QUANTITY}"
+    rf"(?=(?:[ ]?[至到或、][ ]?\d{{1,2}})?[ ]?(?!{_ORDINAL_WORDS})(?:{MEASURE}|[大小][\d\p{{Han}}]))",
+    unless=_ORDINAL,
+)
+def _two(match: Match) -> str:
+    return _counted(match)
 
 
 @RULES.of(NUMBER_START, QUANTITY)

@@ -1,10 +1,11 @@
-"""Arithmetic, signs, Greek letters, addresses and spelling."""
+"""Signs, Greek letters, addresses and spelling."""
 
 from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
-from tnplan.mandarin.numbers import as_a_code, cardinal, each_digit, number
+from tnplan.mandarin.numbers import as_a_code, cardinal, number
 from tnplan.markup import SPELLED
-from tnplan.numerals import SUBSCRIPT, SUPERSCRIPT, plain_form, roman_value
+from tnplan.numerals import SUBSCRIPT, plain_form, roman_value
 from tnplan.scanner import Match, Rules
+from tnplan.tables.common_words import pairs
 from tnplan.tables.symbols import ADDRESS_MARKS, GREEK, SYMBOLS, column
 
 _MARKS = column(ADDRESS_MARKS, "zh")
@@ -20,29 +21,26 @@ def _spelled(match: Match) -> str:
 
 @RULES.of(ADDRESS_START, ADDRESS)
 def _address(match: Match) -> str:
-    return read_address(match[0], _MARKS, each_digit)
+    return read_address(match[0], _MARKS, as_a_code)
 
 
-# A plus that follows a word is a sign, and adds nothing.
-RULES.fixed(r"\+", r"(?<=[\p{Han}：][ ]?)\+(?=\d)", "正")
+_SIGNS = pairs("""
+    ∠ 角, △ 三角形, ⊙ 圆, ⊥ 垂直于, ∥ 平行于, ≌ 全等于, ∽ 相似于, ∵ 因为, ∴ 所以, ∈ 属于, ∉ 不属于,
+    ∪ 并, ∩ 交, ⊆ 包含于, ∅ 空集, ∫ 积分, ⩽ 小于等于, ⩾ 大于等于, ≦ 小于等于, ≧ 大于等于, ％ 百分号,
+    ＆ 和, ✕ 乘, ∛ 三次根号
+""")
+RULES.table(_SIGNS)
 RULES.table(column(SYMBOLS, "zh"))
 RULES.table(column(GREEK, "zh"), r"{}(?![\p{Greek}\p{M}])")
-RULES.table({"<": "小于", ">": "大于"}, r"(?:(?<=[\w)][ ]){}(?=[ ])|{}(?=[ ]?\d))")
-# A hyphen is a minus only in an equation.
-RULES.fixed("-", r"(?<=(?:[\d)²³]|[\P{Latin}]\p{Latin})[ ]?)-(?=[ \w.+*×/()\-]{1,16}=)", "减")
-RULES.fixed("/", r"(?<=[\d)][ ])/(?=[ ][\d(])", "除以")
-# As in "5元/斤".
-RULES.fixed("/", r"(?<=\d[ ]?\p{Han}{1,3}[ ]?)/(?=[ ]?\p{Han})", "每")
-RULES.fixed("x", r"(?<=\d[ ]?)x(?=[ ]?\d)", "乘")
-RULES.fixed("[~～]", r"(?<=\d[\w℃%]{0,4}[ ]?)[~～](?=[ ]?-?\d)", "到")
-RULES.fixed("~", r"~(?=\d)", "约")
+RULES.fixed("[~～]", r"(?<=\d[\w℃°%/²]{0,6}[ ]?)[~～](?=[ ]?(?:[\-+¥￥$]|零下)?\d)", "到")
+RULES.fixed("[~～]", r"(?<!约[ ]?)[~～](?=[ ]?[¥￥$]?\d)", "约")
+RULES.fixed("[~～]", "[~～]", "")  # It only softens the tone.
+# The keys of a telephone, and a size or a grade such as "95#".
+RULES.table({"#": "井号", "*": "星号"}, r"{}(?=[”\"」]?[ ]?键)")
+RULES.table({"#": "井", "*": "星"}, r"{}(?=[ ]?号键?)")
+RULES.fixed("#", r"(?<=\d)#", "号")
+RULES.fixed("#", r"(?<=(?<![A-Za-z])[CF])#", "sharp")
 RULES.fixed("#", "#", "")
-
-
-@RULES.of(rf"[\^⁻]|{SUPERSCRIPT}", rf"\^(?P<power>-?\d{{1,6}})|(?P<power>⁻?{SUPERSCRIPT}{{1,6}})")
-def _power(match: Match) -> str:
-    power = plain_form(match["power"])
-    return {"2": "的平方", "3": "的立方"}.get(power, f"的{number(power)}次方")
 
 
 @RULES.of(f"{SUBSCRIPT}|[①-⑳]", f"{SUBSCRIPT}{{1,6}}|[①-⑳]")

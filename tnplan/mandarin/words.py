@@ -1,26 +1,33 @@
-"""Mandarin word tables."""
+"""Mandarin word tables that several kinds of expression share."""
 
+from tnplan.scanner import any_of
 from tnplan.tables.common_words import words
 
 DIGITS = "零一二三四五六七八九"
 POWERS = {10**8: "亿", 10**4: "万", 1000: "千", 100: "百", 10: "十"}
-SCALES = words("千 万 亿 百万 千万 万亿")
+SCALES = words("百 千 万 亿 百万 千万 万亿")
 
 MEASURE_WORDS = [
-    *"个位名人只条张本件次遍种份家辆台部杯瓶碗双对套间把支",
-    *"块元角毛斤吨米天周岁倍点年项篇首场颗片粒箱袋门座",
-    *words("小时 分钟 秒 公里 公斤 美元 欧元 英镑"),
+    *"个位名人只条张本件次遍种份家辆台部杯瓶碗双对套间把支枚根棵株头匹座栋幢架艘所处",
+    *"块元角毛斤吨米克升寸尺里磅亩度瓦伏卡倍成分秒天日夜晚周岁年点",
+    *"项篇首场颗片粒箱袋门盒包罐桶盘碟勺匙滴瓣朵束串卷捆副顶盏扇面堵封则句段行页字题道",
+    *"笔股手户口组轮局盘节圈步趟站程回顿餐针剂支贴丸管板球胜负平杆金银铜助",
+    *"款类样层批台核星门科课声下遍倍折册集幅块枝尾听扎打列排跳拍",
+    *words("""
+        小时 钟头 刻钟 星期 礼拜 季度 学期 学分 课时 工作日 自然日 疗程 周期 世纪 单位 国际单位
+        公里 公斤 公分 公顷 公升 英里 英尺 英寸 海里 厘米 毫米 微米 纳米 平方 平米 立方 加仑 盎司
+        毫升 毫克 微克 毫安 毫秒 毫摩尔 摄氏度 华氏度 大卡 大勺 小勺 汤匙 茶匙 汤勺 小块 小撮 大杯
+        美元 美金 美分 欧元 英镑 日元 港元 港币 韩元 澳元 加元 泰铢 卢布 新币 积分 像素 字节 比特
+        大人 小孩 儿童 成人 篮板 抢断 盖帽 失误 连胜 连败 连冠 室一厅 居室 厅 卫 兆
+    """),
     *SCALES,
 ]
-"""Words that make the 2 before them 两."""
+"""A number before one of these counts or measures something."""
 
-BEFORE_CODES = words("""
-    码 号码 编号 单号 订单 账号 卡号 尾号 证号 学号 工号 车牌 邮编 电话 手机 手机号 热线 分机 传真
-    拨打 拨 致电 航班 航班号 车次 房间号 房号 QQ QQ号 行号 代码
-""")
-"""After one of these, a longer number is read digit by digit."""
+MEASURE = any_of(MEASURE_WORDS)
+_LATIN_UNIT = r"(?:[a-zμµ]{1,4}|[kKMGT]?(?:B|Hz|W|Wh)|m?[LV]|mAh?|[KMGT]|IU|RMB|USD)(?![A-Za-z])"
+COUNTS_NOTHING = rf"(?![.,:]?\d|[ ]?(?:{MEASURE}|[%％‰℃°㎡多余+]|{_LATIN_UNIT}))"
+"""What follows a number shows no sign that it is an amount."""
 
-AFTER_CODES = words("打个电话 打电话 热线 房间 室 次列车 次航班 航班")
-AFTER_SPANS_OF_YEARS = words("的历史 历史 的时间 之久")
-BEFORE_SPANS_OF_YEARS = words("距今 长达 历时 已有 超过 将近")
-SCORE_WORDS = words("比分 赢 胜 负 输 平 领先 落后 击败 战胜 不敌 获胜 取胜")
+COPULA = r"[ ]?(?:[已将也就都]?(?:是|为|改为|变更为|更新为|调整为|设为|改成))?[ ：:]{0,3}"
+"""What may stand between a noun and its value."""

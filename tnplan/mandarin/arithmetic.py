@@ -1,0 +1,91 @@
+"""Signs between numbers, and what else the same signs mean between words."""
+
+from tnplan.cues import Cue
+from tnplan.mandarin.numbers import number
+from tnplan.mandarin.words import MEASURE
+from tnplan.numerals import SUPERSCRIPT, plain_form
+from tnplan.scanner import Match, Rules
+from tnplan.tables.common_words import words
+
+_MENU = Cue(
+    words("""
+        设置 点击 点按 单击 轻点 打开 进入 依次 选择 路径 菜单 前往 找到 首页 我的 文件 工具 面板 App
+        应用 通用 账户 选项 偏好 系统 管理 中心
+    """),
+    within=50,
+)
+_SUBTRACTION = Cue(words("= 计算 算 化简 求 方程 不等式 函数 式子 分解 展开 等于"), within=30)
+
+_VARIABLE = r"(?<![A-Za-z]{3})[a-zπα-ω]"
+_OPERAND_BEFORE = rf"(?:[\d)）²³%]|{_VARIABLE})[ ]?"
+
+RULES = Rules()
+
+# In a path through menus, an arrow is only a pause.
+RULES.fixed(r"[>＞→›»\-]", r"(?:->|[>＞→›»])(?![ ]?[\d=\-])", "，", after=_MENU)
+RULES.fixed("[>＞]", r"(?<=\p{Han}[”」]?[ ]?)[>＞](?=[ ]?[“「]?\p{Han}{1,8}[”」]?[ ]?[>＞])", "，")
+RULES.table(
+    {"<": "小于", ">": "大于", "＜": "小于", "＞": "大于"},
+    r"(?:(?<=[\w)）%|][ ]){}(?=[ ])|{}(?=[ ]?[\-−¥$]?\d)|(?<=[\w)）|]){}(?=[a-zπ](?![a-z>/])|\p{Han}))",
+)
+
+# A hyphen is a minus in an equation, or beside a power, a bracket or a variable with its factor.
+_MINUS = rf"(?<={_OPERAND_BEFORE})[\-−–]"
+RULES.fixed(
+    r"[\-−–]", rf"{_MINUS}(?=[ A-Za-z\d.+*×÷/()（）^%\-²³√π]{{1,24}}(?:[=＝≈<>≤≥]|等于))", "减"
+)
+RULES.fixed(
+    r"[\-−–]", rf"{_MINUS}(?=[ ]?(?:[\d(√π]|[a-z](?![a-z]{{2}})))(?<!\d-)", "减", after=_SUBTRACTION
+)
+RULES.fixed(r"[\-−–]", r"(?<=(?:[²³]|\^\d|[\d(][a-cnxyz])[ ]?)[\-−–](?=[ ]?[\da-z(])", "减")
+RULES.fixed(r"[\-−]", r"(?<=[=(（][ ]?)[\-−](?=[a-z(√π])", "负")
+RULES.fixed("-", r"(?<=(?<![A-Za-z])[A-D]{1,3})-(?![ ]?[A-Za-z\d])(?=[ ]?[，。、级）]|的)", "减")
+
+# Brackets that change the order of a calculation are said.
+_SUM = r"[A-Za-z\d.²³√π ×÷*]{1,12}[+\-−][A-Za-z\d.²³√π ×÷*+\-−]{1,16}"
+_BINDS_BEFORE = (
+    r"(?:[×÷*√]|[\d)）][ ]?[/\-−]|(?<![A-Za-z\d])\d{1,3}(?=[(（][\d]{0,3}[a-z])|[)）](?=[(（]))[ ]?"
+)
+_BINDS_AFTER = r"[ ]?[×÷*/^²³]|[(（]"
+RULES.fixed("[(（]", rf"(?<=[)）])[(（](?={_SUM}[)）])", "乘括号")
+RULES.fixed("[(（]", rf"(?<={_BINDS_BEFORE})[(（](?={_SUM}[)）])", "括号")
+RULES.fixed("[(（]", rf"[(（](?={_SUM}[)）](?:{_BINDS_AFTER}))", "括号")
+RULES.fixed("[)）]", rf"(?<={_BINDS_BEFORE}[(（]{_SUM})[)）]", "括号")
+RULES.fixed("[)）]", rf"(?<=[(（]{_SUM})[)）](?={_BINDS_AFTER})", "括号")
+
+RULES.fixed(r"\+", r"(?<=[涨增升][长加幅了]?[ ]?)\+(?=\d)", "")
+# A plus before a number is a sign, and one after a number means "more than".
+RULES.fixed(
+    r"\+", r"(?<=[\p{Han}：（(，][ ]?)(?<!\d[ ]?\p{Han}{1,3}[ ]?)\+(?=[\d¥$])(?!\d[ ]?天)", "正"
+)
+RULES.fixed(
+    r"\+",
+    rf"(?<=[0０万千wWkK])\+(?=[ ]?(?:{MEASURE}|[城国用好评门品粉阅播]))(?![ ]?[A-Za-z\d])",
+    "多",
+)
+
+RULES.fixed("/", r"(?<=[\d)][ ])/(?=[ ][\d(])|(?<=[)²³!π]|\d[a-z])/(?=[\d(a-z√])", "除以")
+RULES.fixed(
+    "/", rf"(?<=\d|{_VARIABLE})/(?=[\d(√π]|[a-z](?![a-z]{{2}}))", "除以", after=_SUBTRACTION
+)
+RULES.fixed(
+    "[xX]",
+    r"(?<=\d(?:[ ]?(?:[cm]m|m[lL]|k?g))?[ ]?)[xX](?=[ ]?\d)|(?<=\p{Han}[ ]?)x(?=\d{1,2}(?![\d=+\-]))",
+    "乘",
+    unless=_SUBTRACTION,
+)
+RULES.fixed("[xX]", r"(?<=\d[ ]?)[xX](?=[ ]?\d)", "乘")
+RULES.fixed("[xX×]", r"(?<=\d)[xX×](?=[ ]?(?:倍速|倍))", "")
+RULES.fixed("[xX×]", r"(?<=\d)[xX×](?=[ ]?(?:光学|数码|变焦|速|播放|杠杆|积分|放大|的速度))", "倍")
+RULES.fixed("[!！]", r"(?<=\d|(?<![A-Za-z])n)!(?=[ ]?[=＝×/][ ]?[\d(n])", "的阶乘")
+
+
+@RULES.of(
+    rf"[\^⁻ⁿ]|{SUPERSCRIPT}",
+    rf"\^(?:(?P<power>-?\d{{1,6}}(?:\.\d{{1,4}})?|[a-z](?![a-z]))|\((?P<power>-?\d{{1,6}})\))"
+    rf"|(?P<power>⁻?{SUPERSCRIPT}{{1,6}}|ⁿ)",
+)
+def _power(match: Match) -> str:
+    power = plain_form(match["power"])
+    exponent = power if power.isalpha() else number(power)
+    return {"2": "的平方", "3": "的立方"}.get(power, f"的{exponent}次方")

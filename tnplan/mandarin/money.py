@@ -1,0 +1,86 @@
+"""Prices."""
+
+from tnplan.cues import Cue
+from tnplan.mandarin.numbers import price
+from tnplan.mandarin.units import PER, read_per
+from tnplan.mandarin.words import SCALES
+from tnplan.numerals import AMOUNT, CURRENCY, DASH, DIGIT, NUMBER_START, PRICE_START, SIGN, amounts
+from tnplan.scanner import Match, Rules, any_of, before
+from tnplan.tables.common_words import pairs, words
+from tnplan.tables.currencies import CURRENCIES
+
+_CODES = pairs("""
+    USD 美元, CNY 人民币, RMB 人民币, CNH 离岸人民币, EUR 欧元, GBP 英镑, JPY 日元, HKD 港元,
+    AUD 澳元, CAD 加元, SGD 新加坡元, KRW 韩元, THB 泰铢, CHF 瑞士法郎, TWD 新台币, MOP 澳门元,
+    NZD 新西兰元, MYR 林吉特, RUB 卢布, INR 卢比
+""")
+_CODE = any_of(_CODES)
+_ABBREVIATED_SCALES = {"k": 1_000, "K": 1_000, "w": 10**4, "W": 10**4, "M": 10**6, "B": 10**9}
+_SCALE = rf"(?:[ ]?(?P<scale>{any_of(SCALES)})|(?P<letter>[kKwWMB])(?![A-Za-z]))?"
+_SAID_AGAIN = r"(?:[ ]?(?P<name>[美欧日港韩澳加]元|美金|英镑|港币)|[ ]?元|块钱?)?"
+
+RULES = Rules()
+
+
+def _scaled(amount: str, letter: str | None) -> str:
+    if letter is None:
+        return price(amount)
+    return price(f"{float(amount.replace(',', '')) * _ABBREVIATED_SCALES[letter]:.2f}")
+
+
+@RULES.of(
+    NUMBER_START,
+    rf"(?P<sign>{SIGN})(?P<amount>{AMOUNT})(?:{DASH}(?P<upper>{AMOUNT}))?{_SCALE}"
+    rf"[ ]?(?P<currency>{_CODE}|[€£￥$])(?![A-Za-z\d]|[ ]\d){PER}?",
+)
+@RULES.of(
+    rf"{PRICE_START}|[A-Z]",
+    rf"(?P<sign>{SIGN})(?:{CURRENCY}|(?P<currency>{_CODE}))[ ]?(?P<sign>-)?(?P<amount>{AMOUNT})"
+    rf"(?:{DASH}(?P=currency)?(?P<upper>{AMOUNT}))?{_SCALE}{_SAID_AGAIN}{PER}?",
+)
+def _money(match: Match) -> str:
+    sign = "负" if match["sign"] else ""
+    spoken = "到".join(_scaled(amount, match["letter"]) for amount in amounts(match))
+    currency = match["currency"]
+    name = CURRENCIES[currency].major.mandarin if currency in CURRENCIES else _CODES[currency]
+    if name == "元" and before(match).rstrip().endswith("日元"):
+        name = "日元"
+    return sign + spoken + (match["scale"] or "") + (match["name"] or name) + read_per(match)
+
+
+@RULES.of(
+    NUMBER_START, rf"(?P<amount>{SIGN}(?=\d){AMOUNT})(?<=\.\d?0)(?=[ ]?(?:[元块万]|[美欧港]元))"
+)
+def _price(match: Match) -> str:
+    """The number of "3.50元"."""
+    return price(match["amount"])
+
+
+_COUNTED_IN_THOUSANDS = Cue(
+    words("""
+        薪 薪资 工资 收入 预算 存款 首付 贷款 价 价格 粉丝 销量 播放 阅读 点赞 用户 里程 月销 奖金 额度
+    """),
+    within=10,
+)
+
+
+@RULES.of(DIGIT, rf"(?P<amount>{AMOUNT})(?P<letter>[wW])(?=\+|元|块|粉丝|人|次|播放)")
+@RULES.of(
+    DIGIT,
+    rf"(?P<amount>{AMOUNT})(?:[kKwW]?{DASH}(?P<upper>{AMOUNT}))?(?P<letter>[kKwW])(?![A-Za-z])",
+    after=_COUNTED_IN_THOUSANDS,
+)
+def _abbreviated(match: Match) -> str:
+    """As in "月薪15k" and "10w+"."""
+    return "到".join(_scaled(amount, match["letter"]) for amount in amounts(match))
+
+
+@RULES.of("[A-Z]", rf"(?P<base>{_CODE})/(?P<quote>{_CODE})")
+def _exchange_rate(match: Match) -> str:
+    return f"{_CODES[match['base']]}兑{_CODES[match['quote']]}"
+
+
+@RULES.of(DIGIT, r"(?<=满[ ]?)(?P<spent>\d{2,5})-(?P<saved>\d{1,4})(?![\d.]|[ ]?[岁周天年个])")
+def _coupon(match: Match) -> str:
+    is_range = int(match["saved"]) > int(match["spent"])
+    return price(match["spent"]) + ("到" if is_range else "减") + price(match["saved"])

@@ -1,0 +1,68 @@
+"""Scores, ratios and formations."""
+
+import regex
+
+from tnplan.cues import Cue
+from tnplan.mandarin.numbers import each_digit, number
+from tnplan.mandarin.words import COUNTS_NOTHING
+from tnplan.numerals import AMOUNT, DIGIT, NO_MORE_DIGITS
+from tnplan.scanner import Match, Rules, any_of
+from tnplan.tables.common_words import words
+
+_RESULTS = words("""
+    赢 胜 负 输 平 领先 落后 击败 战胜 不敌 获胜 取胜 战平 逼平 打平 绝杀 逆转 淘汰 横扫 力克 轻取
+    惜败 告负 拿下 夺冠 晋级 击退 力压 扳平 反超 锁定 险胜 大胜 完胜 小胜 惜负 惨败 爆冷 零封 战成
+""")
+_RATIO_WORDS = words("比 比例 比率 比值 比例尺 配比 稀释 兑水 赔率 滴度 盘口")
+_EARLIER_SCORES = (
+    r"(?:\d{1,3}[:：\-]\d{1,3}(?:[（(][\d:\-]{1,5}[）)])?[ ]?[、，,和到至或~～\-][ ]?){0,6}"
+)
+_SCORE = Cue(
+    [*_RESULTS, *words("比分 得分 局分 总分 战绩 战至 打成 半场 点球 抢七 首局 决胜局")],
+    between=rf"(?:分别|最终|暂时|已经?|被)?(?:是|为|了|以|定格在|改写为|扩大[到为]|追[到至成]|来到|变[成为])?[ ：:]{{0,3}}{_EARLIER_SCORES}",
+    within=70,
+)
+_SCORE_NEARBY = Cue(["比分"], between=r"\p{Han}{1,4}[ ]?")
+_RATIO = Cue(
+    _RATIO_WORDS,
+    between=rf"(?:建议|最好|通常|一般|大约|大概|约|应|可以?){{0,2}}(?:是|为|在|按|按照|控制在|用|调到)?[ ：:]{{0,3}}{_EARLIER_SCORES}",
+)
+_GAME = Cue(
+    [
+        *_RESULTS[4:],
+        *words("比分 比赛 主场 客场 半场 全场 决赛 联赛 首盘 首局 首节 回合 加时 点球 队"),
+    ],
+    within=60,
+)
+_FORMATION = Cue(words("阵型 阵形 排出 摆出 变阵 改打 主打"), within=20)
+
+_PAIR = r"\d{1,3}[ ]?[:：\-–][ ]?\d{1,3}"
+_RESULT_FOLLOWS = rf"(?:[ ]?[、，,][ ]?{_PAIR}){{0,4}}[ ]?(?:的比分|[主客]场)?{any_of(_RESULTS)}(?![方米均时台日责利入出])"
+_RATIO_FOLLOWS = r"[ ]?的?(?:比例|比率|稀释|配比|兑|混合|调配|冲泡|勾兑|粉水比)"
+
+BEFORE_TIMES = Rules()
+"""What only its words tell from a clock time."""
+
+RULES = Rules()
+
+
+@RULES.of(DIGIT, r"[345](?:-[1-5]){2,3}(?![\-\d=])", after=_FORMATION)
+@RULES.of(DIGIT, r"[345](?:-?[1-5]){2,3}(?=[ ]?的?阵)")
+def _formation(match: Match) -> str:
+    return each_digit(match[0])
+
+
+@BEFORE_TIMES.of(DIGIT, rf"{_PAIR}(?={_RESULT_FOLLOWS})|1[:：]\d{{2}}(?={_RATIO_FOLLOWS})")
+@BEFORE_TIMES.of(DIGIT, rf"\d\d[:：]\d\d(?={_RATIO_FOLLOWS})")
+@BEFORE_TIMES.of(DIGIT, rf"{_PAIR}{NO_MORE_DIGITS}(?![ ]?[分球个场%])", after=_SCORE)
+@BEFORE_TIMES.of(DIGIT, rf"{_PAIR}{NO_MORE_DIGITS}", after=_SCORE_NEARBY)
+@BEFORE_TIMES.of(DIGIT, r"\d{1,2}[:：]\d\d(?![:.]?\d)", after=_RATIO)
+@RULES.of(DIGIT, rf"{AMOUNT}(?:[ ]?[:：∶][ ]?{AMOUNT}){{1,3}}")
+@RULES.of(DIGIT, rf"\d{{1,3}}[\-–]\d{{1,3}}(?![\-=]){COUNTS_NOTHING}(?![ ]?[月号])", after=_GAME)
+def _ratio(match: Match) -> str:
+    """A ratio such as "16:9", or a score such as "3-1" beside a word like 战胜."""
+    return "比".join(map(number, regex.split(r" ?[:：∶\-–] ?", match[0])))
+
+
+RULES.fixed("[vV]", r"(?<=\d)[vV](?=\d(?![\dA.]))", "对")
+RULES.fixed("[vV]", r"(?<![A-Za-z])(?i:vs)\.?(?![A-Za-z]|[ ]Code)", "对")

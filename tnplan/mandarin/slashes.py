@@ -1,0 +1,104 @@
+"""What a slash means: a fraction, a blood pressure, a rating, a choice, or "per"."""
+
+import regex
+
+from tnplan.cues import Cue
+from tnplan.mandarin.numbers import cardinal, count, number
+from tnplan.mandarin.units import PER, UNIT, read_per, read_unit
+from tnplan.mandarin.words import MEASURE
+from tnplan.numerals import AMOUNT, DIGIT, FRACTION_CHARACTER, NUMBER_START, SIGN, plain_form
+from tnplan.scanner import Match, Rules, before
+from tnplan.tables.common_words import words
+
+_BLOOD_PRESSURE = Cue(words("血压 高压 低压 收缩压 BP mmHg"), within=80, across_sentences=True)
+_RATING = Cue(words("评分 打分 得分 评价 评级 满意度 成绩 分数 GPA 绩点 考了 豆瓣 好评"), within=12)
+_MATHEMATICS = Cue(words("= + × ÷ 等于 分数 化简 约分 计算 斜率 倒数 解得"), within=8)
+
+_OPTIONAL_UNIT = f"(?:{UNIT})?"
+
+RULES = Rules()
+
+
+def _unit(match: Match) -> str:
+    return read_unit(match) if match["unit"] else ""
+
+
+_PRESSURES = r"(?P<high>\d{2,3}(?:[\-~～]\d{2,3})?)[ ]?/[ ]?(?P<low>\d{2,3}(?:[\-~～]\d{2,3}(?![/\d]))?)(?![/\d])"
+
+
+@RULES.of(DIGIT, rf"{_PRESSURES}(?:[ ]?(?P<mercury>mm[ ]?[Hh]g))?", after=_BLOOD_PRESSURE)
+@RULES.of(DIGIT, rf"{_PRESSURES}(?:[ ]?(?P<mercury>mm[ ]?[Hh]g)|(?=[ ]?毫米汞柱))")
+def _blood_pressure(match: Match) -> str:
+    high, low = (
+        "到".join(map(number, regex.findall(r"\d+", match[end]))) for end in ("high", "low")
+    )
+    return f"{high}，{low}" + ("毫米汞柱" if match["mercury"] else "")
+
+
+@RULES.of(
+    DIGIT, r"(?<=第[ ]?)(?P<place>\d{1,3})/(?P<total>\d{1,4})[ ]?(?P<noun>[页步期题集章轮关项天])"
+)
+def _place_in_a_series(match: Match) -> str:
+    noun = match["noun"]
+    return f"{number(match['place'])}{noun}，共{count(match['total'])}{noun}"
+
+
+_FULL_MARKS = r"(?P<full>(?:[45]|10|100|120|150)(?:\.0)?)(?![./]?\d)"
+
+
+@RULES.of(
+    DIGIT, rf"(?P<given>{AMOUNT})[ ]?/[ ]?{_FULL_MARKS}(?:[ ]?(?P<mark>[分星]))?", after=_RATING
+)
+@RULES.of(DIGIT, rf"(?P<given>{AMOUNT})/{_FULL_MARKS}[ ]?(?P<mark>[分星])(?![钟之期])")
+@RULES.of(DIGIT, r"(?P<given>\d\.\d\d?)/(?P<full>5|10)(?![./]?\d)")
+def _rating(match: Match) -> str:
+    mark = match["mark"] or "分"
+    return f"{count(match['given'])}{mark}，满分{number(match['full'])}{mark}"
+
+
+RULES.fixed("2", r"24/7(?!\d)", "全天候")
+
+
+@RULES.of(
+    rf"\d|{FRACTION_CHARACTER}",
+    rf"(?P<whole>\d{{0,6}})(?P<parts>{FRACTION_CHARACTER}){_OPTIONAL_UNIT}",
+)
+@RULES.of(
+    DIGIT, rf"(?<![A-Za-z])(?P<whole>[1-9])[ ](?P<parts>[1-7]/[2348])(?![/\d]){_OPTIONAL_UNIT}"
+)
+def _mixed_number(match: Match) -> str:
+    whole = f"{number(match['whole'])}又" if match["whole"] else ""
+    return whole + _fraction(*regex.split("[/⁄]", plain_form(match["parts"]))) + _unit(match)
+
+
+def _fraction(numerator: str, denominator: str) -> str:
+    return f"{cardinal(int(denominator))}分之{cardinal(int(numerator))}"
+
+
+@RULES.of(
+    NUMBER_START,
+    rf"(?P<sign>{SIGN})(?P<parts>{AMOUNT}(?:[/⁄]{AMOUNT}){{1,5}})(?!:\d){_OPTIONAL_UNIT}",
+)
+def _fraction_or_choice(match: Match) -> str:
+    """Numbers that make no likely fraction are listed, as sizes and instalments are."""
+    parts = regex.split("[/⁄]", match["parts"])
+    sign = "负" if match["sign"] else ""
+    is_mathematics = len(parts) == 2 and _MATHEMATICS.precedes(match)
+    if len(parts) == 2 and "".join(parts).isdecimal():
+        numerator, denominator = map(int, parts)
+        are_sizes = numerator >= 8 and (match["unit"] or before(match)[-1].isupper())
+        if is_mathematics or (
+            not are_sizes and (numerator < denominator or numerator < 30 or denominator < 10)
+        ):
+            return sign + _fraction(*parts) + _unit(match)
+    return sign + ("除以" if is_mathematics else "、").join(map(number, parts)) + _unit(match)
+
+
+# As in "5元/kg" and "5元/斤". With a number on both sides, as in "3天/2晚", it parts two things.
+_AFTER_AN_AMOUNT = (
+    r"(?<=[\d一两二三四五六七八九十半][ ]?\p{Han}{1,4}[ ]?|\d[ ]?[A-Za-zμ%℃]{1,4}[ ]?"
+    r"|[元次]|/\p{Han}{1,2}|[¥￥$€£][\d,.]{1,10}[ ]?|:\d\d[ ]?|\^\d\d?|[⁰¹²³⁴-⁹]|\d[\"″])"
+)
+RULES.of("/", _AFTER_AN_AMOUNT + PER)(read_per)
+RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/[ ]?每", "每")
+RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/(?=[ ]?(?:{MEASURE}|[月季期房床单桌车]|半年|百))", "每")

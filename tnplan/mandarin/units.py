@@ -1,0 +1,48 @@
+"""Units of measure as Mandarin text writes and says them."""
+
+from tnplan.numerals import with_power
+from tnplan.scanner import Match, any_of
+from tnplan.tables.common_words import pairs
+from tnplan.tables.units import PER_UNITS, UNITS
+
+NAMES = {symbol: name.mandarin for symbol, name in UNITS.items()} | pairs("""
+    IU 国际单位, mIU 毫国际单位, μIU 微国际单位, uIU 微国际单位, ng 纳克, pg 皮克, ug 微克, μL 微升,
+    uL 微升, fL 飞升, umol 微摩尔, nmol 纳摩尔, pmol 皮摩尔, mEq 毫当量, ML 毫升, Kcal 千卡, KJ 千焦,
+    dm 分米, Km 公里, CM 厘米, MM 毫米, inch 英寸, Ah 安时, mV 毫伏, mW 毫瓦, KW 千瓦, kw 千瓦,
+    kwh 千瓦时, KWh 千瓦时, mah 毫安时, hz 赫兹, lm 流明, lx 勒克斯, nit 尼特, nits 尼特, bar 巴,
+    atm 个大气压, bp 个基点, BP 个基点, pct 个百分点, Mb 兆比特, mmhg 毫米汞柱, ˚C 摄氏度,
+    rad 弧度, eV 电子伏
+""")
+_ONLY_AFTER_A_SLASH = {symbol: name.mandarin for symbol, name in PER_UNITS.items()} | pairs(
+    "r 转, H 小时, S 秒, 公里 公里"
+)
+_ONLY_BEFORE_A_SLASH = pairs("U 单位, r 转, N 牛, J 焦耳, t 吨")
+_POWERS = {"2": "平方", "3": "立方"}
+
+_POWER = r"(?:[²³]|(?<=m)\^?[23](?!\d)|(?<=s)\^2)"
+_DIVISOR = rf"(?P<per>(?:100[ ]?)?{any_of(NAMES | _ONLY_AFTER_A_SLASH)}{_POWER}?)(?![A-Za-z])"
+PER = rf"(?:(?:[ ]?/[ ]?{_DIVISOR}){{1,2}})"
+"""As in "/h", "/100g" and "/kg/d"."""
+
+UNIT = (
+    rf"[ ]?(?P<unit>{any_of(NAMES)}|{any_of(_ONLY_BEFORE_A_SLASH)}(?=/))(?P<power>{_POWER})?"
+    rf"(?:(?<!\p{{L}})|(?![\p{{Latin}}'’&]|-\p{{Latin}})|(?=x\d)){PER}?"  # Not the start of a word.
+)
+
+
+def read_unit(match: Match) -> str:
+    symbol = match["unit"]
+    name = NAMES.get(symbol) or _ONLY_BEFORE_A_SLASH[symbol]
+    return with_power(name, (match["power"] or "").lstrip("^"), _POWERS) + read_per(match)
+
+
+def read_per(match: Match) -> str:
+    return "".join(map(_read_divisor, match.captures("per")))
+
+
+def _read_divisor(written: str) -> str:
+    hundred = "百" if written.startswith("100") else ""
+    written = written.removeprefix("100").lstrip()
+    symbol = written.rstrip("^23²³")
+    name = NAMES.get(symbol) or _ONLY_AFTER_A_SLASH[symbol]
+    return f"每{hundred}{with_power(name, written[len(symbol) :].lstrip('^'), _POWERS)}"
