@@ -4,7 +4,9 @@ import csv
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +24,7 @@ _MANIFEST_SUFFIXES = (".jsonl", ".json", ".ndjson", ".gz")
 _LIST_NAMES = ("metadata.csv", "metadata.jsonl", "manifest.jsonl", "manifest.json")
 _AUDIO_FOLDERS = (".", "wavs", "wav", "clips", "audio")
 _PUNCTUATION = ",;"  # Those separators of a table that prose has too.
+_MAX_TITLE_ROWS = 10  # Above a table's header.
 
 # What the fields of a manifest or the columns of a table are called, the preferred first.
 _AUDIO_FIELDS = (
@@ -118,16 +121,15 @@ def _from_table(path: Path) -> Iterator[Recording]:
     lines = read_lines(path)
     separator = _find_separator(lines)
     rows = _split_rows(lines, separator, path)
-    if not rows:
-        return
-    columns = [_field_name(cell) for cell in rows[0].cells]
-    if set(columns) & set(_AUDIO_FIELDS) and set(columns) & set(_TEXT_FIELDS):
-        del rows[0]
-    else:
+    header_index = _find_header(rows)
+    if header_index is None:
         # Where the separator can be part of a transcript, a longer row is a mistake.
         widths = [len(row.cells) for row in rows if len(row.cells) > 1] or [2]
         width = min(widths) if separator in _PUNCTUATION else max(widths)
         columns = _guess_columns(rows, width)
+    else:
+        columns = [_field_name(cell) for cell in rows[header_index].cells]
+        rows = rows[header_index + 1 :]
 
     for place, cells in rows:
         if any(cells[len(columns) :]):
@@ -140,15 +142,27 @@ def _from_table(path: Path) -> Iterator[Recording]:
 
 
 def _find_separator(lines: list[str]) -> str:
-    """Transcripts have commas and semicolons of their own, but the first one follows the name."""
-    first_line = next((line for line in lines if line.strip()), "")
-    found = re.search(r"[|\t]", first_line) or re.search(f"[{_PUNCTUATION}]", first_line)
-    return found[0] if found else "|"
+    """The one that most lines have first. Transcripts have commas too, but only after the name."""
+    votes: Counter[str] = Counter()
+    for line in lines:
+        if found := re.search(r"[|\t]", line) or re.search(f"[{_PUNCTUATION}]", line):
+            votes[found[0]] += 1
+    return votes.most_common(1)[0][0] if votes else "|"
 
 
 def _split_rows(lines: list[str], separator: str, path: Path) -> list[_Row]:
-    # In LJSpeech and Common Voice a quotation mark is only text, and often has no partner.
-    has_quoting = separator in _PUNCTUATION or any(line.startswith('"') for line in lines)
+    if separator in _PUNCTUATION:
+        return _parse_csv(lines, separator, path, has_quoting=True)
+    # In LJSpeech and Common Voice a quotation mark is only text, and often has no partner. But
+    # the same files have proper quoting once a spreadsheet has saved them.
+    with suppress(CorpusError):
+        rows = _parse_csv(lines, separator, path, has_quoting=True)
+        if not any("\n" in cell for row in rows for cell in row.cells):
+            return rows
+    return _parse_csv(lines, separator, path, has_quoting=False)
+
+
+def _parse_csv(lines: list[str], separator: str, path: Path, has_quoting: bool) -> list[_Row]:
     quoting = csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE
     reader = csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
@@ -162,6 +176,14 @@ def _split_rows(lines: list[str], separator: str, path: Path) -> list[_Row]:
     except csv.Error as error:
         raise CorpusError(f"{path}, line {reader.line_num}: {error}") from error
     return rows
+
+
+def _find_header(rows: list[_Row]) -> int | None:
+    for index, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
+        names = {_field_name(cell) for cell in row.cells}
+        if names.intersection(_AUDIO_FIELDS) and names.intersection(_TEXT_FIELDS):
+            return index
+    return None
 
 
 def _guess_columns(rows: list[_Row], width: int) -> list[str]:

@@ -15,6 +15,8 @@ LISTS = [
     ("metadata.csv", f'"a"|{QUOTED_FIRST}\n"b"|"{SECOND}"'),
     ("metadata.csv", f"a,{QUOTED_FIRST}\nb,{SECOND}"),
     ("metadata.csv", f"Transcription;File Name\n{QUOTED_FIRST};a.wav\n{SECOND};b.flac"),
+    ("metadata.csv", f"a|{QUOTED_FIRST}\nb|{SECOND}"),
+    ("metadata.csv", f"Session one, May\nid|text\na|{FIRST}\nb|{SECOND}"),
     ("train.txt", f"wavs\\a.wav|{FIRST}|0\nwavs/b.flac|{SECOND}|1"),
     ("dev.tsv", f"client_id\tpath\tsentence\nx\ta.wav\t{FIRST}\nx\tb.flac\t{SECOND}"),
     (
