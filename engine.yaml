@@ -21,13 +21,24 @@ server:
   stuck_seconds: 30
 
 model:
-  name: auto                       # auto | piper:<voice> | kokoro | a Qwen3-TTS hub name or folder; or a list
+  name: auto                       # auto | piper:<voice> | kokoro | openai:<URL> | a Qwen3-TTS hub name or folder; or a list
   device: auto                     # auto | cpu | cuda | cuda:N
   precision: auto                  # auto | float32 | bfloat16 | float16 | int8 | int4
   fast_path: auto                  # on a GPU, the highest level to try: compiled | triton | graphs | eager
   inherit_state: false             # Qwen3-TTS: carry the Talker's state from segment to segment
   default_speaker:                 # empty: the model's first
   max_sessions:                    # empty: chosen for the model and device
+
+upstream:                          # for a model named openai:<base URL>: see docs/remote.md
+  model:                           # empty: chosen from the server's list
+  voices:                          # the default first; empty: the server's list, or else OpenAI's
+  languages:                       # such as [en, zh]; empty: any that we know
+  api_key:                         # better set as ENGINE_UPSTREAM_API_KEY
+  timeout_seconds: 20
+  retries: 3
+  pcm_sample_rate: 24000           # of audio that comes without a WAV header
+  extra_body:                      # more fields for each request, such as {task_type: VoiceDesign}
+  servers:                         # with several upstreams: by base URL, the keys that differ
 
 session:
   max_lead_seconds: 3.0

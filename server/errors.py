@@ -2,7 +2,7 @@
 
 from observer.errors import SetupError as SetupError  # The server raises it as its own.
 
-SERVER_FAULTS = ("engine_error", "speech_incomplete")
+SERVER_FAULTS = ("engine_error", "speech_incomplete", "upstream_error")
 """The codes of the errors that are the server's doing, and not the caller's."""
 
 

@@ -12,6 +12,17 @@ _STEPS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08,
 
 _PREFIX = "nativecursor_"
 _BASES = ["native_cursor_v1", "model_durations_v1", "ema_frame_ratio_v1"]
+_OUTCOMES = [
+    "completed",
+    "cancelled",
+    "unreachable",
+    "timeout",
+    "rate_limited",
+    "server_error",
+    "refused",
+    "cut_off",
+    "bad_audio",
+]
 
 
 class Metrics:
@@ -58,6 +69,14 @@ class Metrics:
         self.resumes = self._counter("resumes", "Sessions taken up on a new socket")
         self.characters = self._counter("characters", "Code points of text in sessions that ended")
         self.audio_seconds = self._counter("audio_seconds", "Audio sent in sessions that ended")
+
+        # Upstream servers.
+        self.upstream_requests = self._counter(
+            "upstream_requests", "Requests for speech, each retry included", outcome=_OUTCOMES
+        )
+        self.upstream_first_audio = self._histogram(
+            "upstream_first_audio_seconds", "From a request for speech to its first audio", _WAITS
+        )
 
         # The cursor.
         anchors = self._counter("anchors", "Anchors sent", basis=_BASES)

@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from platformdirs import user_data_path
@@ -11,6 +11,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
+    SecretStr,
     ValidationError,
     model_validator,
 )
@@ -26,6 +28,9 @@ from pydantic_settings import (
 
 from server.errors import SetupError
 from tnplan.lexicon import LONGEST_ENTRY
+
+REMOTE_PREFIX = "openai:"
+"""How a model's name starts if the rest of it is another server's base URL."""
 
 
 def _split_list(value: Any) -> Any:
@@ -47,6 +52,7 @@ _BlankIsEmpty = BeforeValidator(lambda value: value or {})
 
 _ApiKey = Annotated[str, Field(min_length=1)]
 _Device = Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+_LanguageCode = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
 _Names = Annotated[tuple[str, ...], Field(min_length=1)]
 _Origin = Annotated[str, Field(pattern=r"^(\*|[a-z][a-z0-9+.-]*://[^/\s]+)$")]
 _WrittenForm = Annotated[str, Field(min_length=1, max_length=LONGEST_ENTRY)]
@@ -116,6 +122,26 @@ class ModelSettings(_Section):
         return [self.model_copy(update={"name": name}) for name in self.names]
 
 
+class UpstreamServer(_Section):
+    """How to call the server behind a model that is named `openai:<base URL>`."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    model: Annotated[str | None, _BlankIsNone] = None
+    voices: Annotated[tuple[str, ...], _CommaSeparated, NoDecode] = ()
+    languages: Annotated[tuple[_LanguageCode, ...], _CommaSeparated, NoDecode] = ()
+    api_key: Annotated[SecretStr | None, _BlankIsNone] = None
+    timeout_seconds: float = Field(default=20, gt=0)
+    retries: int = Field(default=3, ge=0, le=10)
+    pcm_sample_rate: int = Field(default=24_000, ge=8000, le=192_000)
+    extra_body: Annotated[dict[str, JsonValue], _BlankIsEmpty] = Field(default={}, repr=False)
+
+
+class UpstreamSettings(UpstreamServer):
+    servers: Annotated[dict[str, UpstreamServer], _BlankIsEmpty] = Field(default={}, repr=False)
+    """By base URL: the keys in which one of several servers differs."""
+
+
 class SessionSettings(_Section):
     max_lead_seconds: float = Field(default=3.0, ge=0.5)
     sentence_idle_ms: float = Field(default=80, ge=0)
@@ -157,10 +183,21 @@ class Settings(BaseSettings):
 
     server: ServerSettings = ServerSettings()
     model: ModelSettings = ModelSettings()
+    upstream: UpstreamSettings = UpstreamSettings()
     session: SessionSettings = SessionSettings()
     text_progress: TextProgressSettings = Field(default_factory=TextProgressSettings)
     lexicon: Lexicon = {}
     voices: Annotated[dict[str, NamedVoice], _BlankIsEmpty] = {}
+
+    @model_validator(mode="after")
+    def _key_has_one_server(self) -> Self:
+        upstreams = [name for name in self.model.names if name.startswith(REMOTE_PREFIX)]
+        if self.upstream.api_key and len(upstreams) > 1:
+            raise SetupError(
+                "upstream.api_key would be sent to several servers: "
+                "give each its own under upstream.servers"
+            )
+        return self
 
 
 def load_settings(path: Path | None, **flags: dict[str, Any]) -> Settings:
@@ -258,7 +295,9 @@ def _nearest_key(path: list[str]) -> str:
     keys: list[tuple[list[str], str]] = [([], name) for name in Settings.model_fields]
     for section, field in Settings.model_fields.items():
         keys += [([section], name) for name in getattr(field.annotation, "model_fields", ())]
-    if len(parents) == 2:  # Only a named voice is nested this deep.
+    if parents[:2] == ["upstream", "servers"]:
+        keys = [(parents, name) for name in UpstreamServer.model_fields]
+    elif len(parents) == 2:  # Only a named voice is nested this deep.
         keys = [(parents, name) for name in NamedVoice.model_fields]
 
     def likeness(key: tuple[list[str], str]) -> float:

@@ -71,7 +71,7 @@ class Speaker:
         synthesizer = self._synthesizer(family, speaker)
         style = Style(speaker, reading.language, speed=float(rng.choice(reading.speeds)))
         waveform = synthesizer.synthesize(text, style, rng)
-        reader = FrameReader(waveform, synthesizer.info.sample_rate, pause_after(text))
+        reader = FrameReader(waveform, synthesizer.sample_rate, pause_after(text))
         audio = reader.read(_MAX_FRAMES).ravel()
         units = [tuple(unit) for unit in waveform.word_times()]
         return Clip(reading.voice, reading.language, text, units, audio)

@@ -42,7 +42,7 @@ groups:
       - alert: NativecursorErrors
         expr: >-
           sum by (instance) (
-              rate(nativecursor_sessions_total{code=~"engine_error|speech_incomplete"}[10m]))
+              rate(nativecursor_sessions_total{code=~"engine_error|speech_incomplete|upstream_error"}[10m]))
             / sum by (instance) (rate(nativecursor_sessions_total[10m])) > 0.05
         for: 10m
         labels: { severity: warning }

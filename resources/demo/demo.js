@@ -36,6 +36,7 @@ const PASSING_ERRORS = [
   "not_ready",
   "output_unread",
   "shutting_down",
+  "upstream_error",
 ];
 
 const transcript = new Transcript($("transcript"), $("reading"));

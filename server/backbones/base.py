@@ -5,7 +5,7 @@ A frame is one codebook-0 token together with its audio.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from observer.default_heads import DefaultHead
+from server.metrics import Metrics
 
 NO_AUDIO = torch.zeros(0)
 
@@ -88,6 +89,10 @@ class ModelInfo:
     """Whether a seed repeats its speech only if every step has the same number of threads."""
     batches: bool = True
     """Whether sessions share the cost of a step, or each adds its own in full."""
+    is_remote: bool = False
+    """Whether another server speaks. Its speech may cost money, and may stop short or run on."""
+    codebook: Tensor | None = field(default=None, compare=False, repr=False)
+    """[tokens, width]: the codec's vector for each token, if a remote server has sent them."""
     faster_choices: str = ""
     """What to tell an operator whose machine cannot keep real time with it."""
     runtime: Mapping[str, str] = field(default_factory=dict)
@@ -198,3 +203,32 @@ class Backbone(Protocol):
 
     def word_times(self, slot: int) -> list[Unit] | None:
         """The model's own word times for the segment that just ended, if it has any."""
+
+
+@runtime_checkable
+class NetworkBackbone(Backbone, Protocol):
+    """A backbone whose speech comes over a network, for which the engine must never wait.
+
+    No method blocks. A slot that is waiting yields no step.
+    """
+
+    def report_to(self, metrics: Metrics) -> None:
+        """Count its requests there."""
+
+    def wake_with(self, slot: int, wake: Callable[[], object]) -> None:
+        """Have `wake` called, from another thread, whenever the slot may have stopped waiting."""
+
+    def is_waiting(self, slot: int) -> bool:
+        """Whether a ready slot has nothing to give, neither a step nor early audio."""
+
+    def take_early_audio(self, slot: int) -> NDArray[np.float32]:
+        """[samples] that can be played before their tokens are made. It may be empty.
+
+        The steps that follow hold whole frames, and so repeat these samples.
+        """
+
+    def prefetch(self, slot: int, text: str, style: Style) -> None:
+        """Start on the segment that is likely to come next."""
+
+    def close(self, slot: int) -> None:
+        """End all of the slot's requests."""

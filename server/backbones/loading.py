@@ -12,8 +12,9 @@ from server.backbones.kokoro.files import is_kokoro
 from server.backbones.piper import loading as piper
 from server.backbones.piper import voices as piper_voices
 from server.backbones.qwen3 import loading as qwen3
+from server.backbones.remote import loading as remote
 from server.errors import SetupError
-from server.settings import ModelSettings
+from server.settings import REMOTE_PREFIX, ModelSettings, UpstreamSettings
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,13 @@ def find_device(name: str) -> torch.device:
     return gpu
 
 
-def load_backbone(settings: ModelSettings) -> Backbone:
+def is_qwen(name: str) -> bool:
+    """Whether a model's name stands for a Qwen3-TTS checkpoint, as any does that has no prefix."""
+    has_prefix = name.startswith((piper_voices.PREFIX, REMOTE_PREFIX))
+    return name != "auto" and not has_prefix and not is_kokoro(name)
+
+
+def load_backbone(settings: ModelSettings, upstream: UpstreamSettings | None = None) -> Backbone:
     device = find_device(settings.device)
     if device.type == "cuda":
         torch.cuda.set_device(device)
@@ -50,6 +57,8 @@ def load_backbone(settings: ModelSettings) -> Backbone:
     (name,) = settings.names
     if name == "auto":
         name = _default_model(device)
+    if name.startswith(REMOTE_PREFIX):  # The name may hold a password, so no message quotes it.
+        return remote.load(name, device, settings, upstream or UpstreamSettings())
     if name.startswith(piper_voices.PREFIX):
         load: _Loader = piper.load
     elif is_kokoro(name):

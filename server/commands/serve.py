@@ -63,7 +63,11 @@ def _suggest_calibration(service: Service, config_file: Path | None) -> None:
         ]
         if not speakers:
             continue
-        command = ["nativecursor", "calibrate", "--model", name]
+        info = service.models[number].info
+        # The name that the operator gave to an upstream may have a password in its URL.
+        command = ["nativecursor", "calibrate", "--model", info.name if info.is_remote else name]
+        if info.is_remote:  # It may list dozens of voices, and charge for recording each.
+            speakers = speakers[:1]
         if config_file:
             command += ["--config", str(config_file)]
         for speaker in speakers:

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from server.backbones.base import Step, Style
 
 
@@ -41,11 +44,22 @@ class FrameBudget(NamedTuple):
 NO_BUDGET = FrameBudget(0, None)
 
 
+class Prefetch(NamedTuple):
+    """The segment that comes next, which a remote model can ask for ahead of its turn."""
+
+    text: str
+    style: Style
+
+
+class AudioArrived(NamedTuple):
+    """A remote model sends this for its own slot. All that it does is wake the engine."""
+
+
 class CloseSlot(NamedTuple):
     pass
 
 
-Command = OpenSlot | BeginSegment | AppendText | FrameBudget | CloseSlot
+Command = OpenSlot | BeginSegment | AppendText | FrameBudget | Prefetch | AudioArrived | CloseSlot
 
 
 class Observation(NamedTuple):
@@ -65,8 +79,15 @@ class Progress(NamedTuple):
     """None if no head follows the segment, or if its observer has failed."""
 
 
+class EarlyAudio(NamedTuple):
+    """The start of the next frames' audio, sent ahead of their tokens."""
+
+    attempt: int
+    audio: NDArray[np.float32]
+
+
 class Starved(NamedTuple):
     """The segment cannot go on without more text."""
 
 
-Report = Progress | Starved | Exception
+Report = Progress | EarlyAudio | Starved | Exception

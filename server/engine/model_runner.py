@@ -6,19 +6,23 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Protocol
 
-from server.backbones.base import Backbone, SlotFault, Step
+from server.backbones.base import Backbone, NetworkBackbone, SlotFault, Step
 from server.engine.channel import Channel
 from server.engine.load_meter import LoadMeter
 from server.engine.messages import (
     NO_BUDGET,
     AppendText,
+    AudioArrived,
     BeginSegment,
     CloseSlot,
     Command,
+    EarlyAudio,
     FrameBudget,
     OpenSlot,
+    Prefetch,
     Progress,
     Starved,
 )
@@ -76,6 +80,7 @@ class ModelRunner:
         self.observers = observers
         self.load_meter = LoadMeter()
         self._backbone = backbone
+        self._remote = backbone if isinstance(backbone, NetworkBackbone) else None
         self._step_time = step_time
         self._observer_time = observer_time
         self._jobs: dict[int, _Job] = {}  # By slot.
@@ -95,6 +100,8 @@ class ModelRunner:
             match command:
                 case OpenSlot(style):
                     self._backbone.open(slot, style)
+                    if self._remote:
+                        self._remote.wake_with(slot, partial(channel.send, AudioArrived()))
                     self._repeatable_slots.discard(slot)
                     if style.sampling.seed is not None or style.sampling.temperature == 0:
                         self._repeatable_slots.add(slot)
@@ -107,8 +114,12 @@ class ModelRunner:
                     self.observers.set_labels(slot, labels)
                 case FrameBudget() if job:
                     job.budget = command
+                case Prefetch(text, style) if self._remote:
+                    self._remote.prefetch(slot, text, style)
                 case CloseSlot():
                     self._jobs.pop(slot, None)
+                    if self._remote:
+                        self._remote.close(slot)
 
     def next_batch(self, now: float) -> Batch | None:
         """The jobs that can go on, if any can."""
@@ -133,6 +144,8 @@ class ModelRunner:
         channels = [job.channel for job in batch.jobs]
         slots = [channel.slot for channel in channels]
         with self._failing(channels):
+            if self._send_early_audio(batch.jobs[0]):
+                return
             started = time.monotonic()
             self.observers.prepare(slots)
             steps = self._backbone.step(slots, batch.urgent)
@@ -145,14 +158,26 @@ class ModelRunner:
                 job.busy_seconds += seconds / len(worked_for)
             self._report(steps)
 
+    def _send_early_audio(self, job: _Job) -> bool:
+        """Return whether there was any. The listener then has it without waiting for a step."""
+        if self._remote is None:
+            return False
+        audio = self._remote.take_early_audio(job.channel.slot)
+        if len(audio):
+            job.channel.report(EarlyAudio(job.attempt, audio))
+        return len(audio) > 0
+
     def _ready_jobs(self) -> Iterator[_Job]:
         for slot, job in self._jobs.items():
             if not self._backbone.is_ready(slot):
                 if not job.is_starved:
                     job.is_starved = True
                     job.channel.report(Starved())
-            elif job.steps < job.budget.frames:
+            elif job.steps < job.budget.frames and not self._waits_for_network(slot):
                 yield job
+
+    def _waits_for_network(self, slot: int) -> bool:
+        return self._remote is not None and self._remote.is_waiting(slot)
 
     def _buffered_seconds(self, job: _Job, now: float) -> float:
         seconds_made = job.steps * self._played_seconds_per_frame(job)
@@ -197,6 +222,8 @@ class ModelRunner:
         except Exception as error:
             if isinstance(error, SlotFault):
                 channels = [channel for channel in channels if channel.slot == error.slot]
+                if isinstance(error.__cause__, Refusal):
+                    error = error.__cause__
             if not isinstance(error, Refusal):
                 log.exception("the engine failed for %d sessions", len(channels))
             for channel in channels:

@@ -18,6 +18,7 @@ _STATUSES = {
     "message_too_large": 413,
     "engine_error": 500,
     "speech_incomplete": 500,
+    "upstream_error": 502,
     "max_buffered_bytes": 503,
     "max_connections": 503,
     "max_sessions": 503,

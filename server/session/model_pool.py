@@ -60,7 +60,7 @@ class SlotLease:
         """It holds no slot until `switch_to` is first called."""
         self.channel = Channel(slot=-1, send=lambda command: None, wake=wake)
         self._pool = pool
-        self._model: LoadedModel | None = None
+        self.model: LoadedModel | None = None
         self._style: Style | None = None
 
     def send(self, command: Command) -> None:
@@ -68,7 +68,7 @@ class SlotLease:
 
     def switch_to(self, model: LoadedModel, style: Style, has_spoken: bool) -> None:
         """For use between segments. A session that has spoken needs only a free slot."""
-        if model is not self._model:
+        if model is not self.model:
             self.release()
             if not has_spoken:
                 self._pool.check_room(model)
@@ -77,10 +77,10 @@ class SlotLease:
             self.channel = self._pool.engine.open(model.runner, OpenSlot(style), self.channel.wake)
         elif style != self._style:
             self.send(OpenSlot(style))
-        self._model = model
+        self.model = model
         self._style = style
 
     def release(self) -> None:
-        if self._model:
-            self._model = None
+        if self.model:
+            self.model = None
             self.send(CloseSlot())

@@ -20,7 +20,7 @@ from server.engine.warm_up import warm_up_backbone
 from server.errors import SetupError
 from server.metrics import Metrics
 from server.session.service import Service
-from server.settings import ModelSettings, Settings
+from server.settings import REMOTE_PREFIX, ModelSettings, Settings
 
 log = logging.getLogger(__name__)
 
@@ -97,7 +97,7 @@ def add_mandarin_model(service: Service, load: Loader = load_backbone) -> None:
 
 def _load_models(settings: Settings, load: Loader) -> list[Backbone]:
     """Under "auto", Kokoro cannot be left for later if the settings name one of its speakers."""
-    backbones = [load(each) for each in settings.model.for_each_model()]
+    backbones = [_load_model(each, settings, load) for each in settings.model.for_each_model()]
     speakers = [
         settings.model.default_speaker,
         *(each.speaker for each in settings.voices.values()),
@@ -106,6 +106,13 @@ def _load_models(settings: Settings, load: Loader) -> list[Backbone]:
     if names_kokoro_speaker and _is_auto_without_gpu(settings, [each.info for each in backbones]):
         backbones.append(load(_kokoro_settings(settings)))
     return backbones
+
+
+def _load_model(model: ModelSettings, settings: Settings, load: Loader) -> Backbone:
+    """`load` is for the models that run in this process."""
+    if model.names[0].startswith(REMOTE_PREFIX):
+        return load_backbone(model, settings.upstream)
+    return load(model)
 
 
 def _is_auto_without_gpu(settings: Settings, loaded: list[ModelInfo]) -> bool:
@@ -134,5 +141,6 @@ def _warm_up(service: Service, backbones: list[Backbone]) -> None:
     tnplan.warm_up(service.voices.languages)
     for number, backbone in enumerate(backbones):
         styles = (voice.style for voice in service.voices.named.values() if voice.model == number)
-        warm_up_backbone(backbone, next(styles, Style("")))
+        if not backbone.info.is_remote:  # Its speech may be charged for.
+            warm_up_backbone(backbone, next(styles, Style("")))
         log.info("%s takes up to %d sessions at once", backbone.info.name, backbone.slots)

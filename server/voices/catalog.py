@@ -149,11 +149,16 @@ class Voices:
         return voices
 
     def _alternates_to(self, voice: Voice) -> tuple[Voice, ...]:
-        """The first speaker of each language that `voice` is not for."""
+        """The first speaker of each language that `voice` is not for.
+
+        A session has one sample rate, so a model with another rate cannot take a turn in it.
+        """
+        sample_rate = self._infos[voice.model].sample_rate
         alternates = []
         covered = set(voice.languages)
         for other in self.named.values():
-            if not covered.issuperset(other.languages):
+            has_same_rate = self._infos[other.model].sample_rate == sample_rate
+            if has_same_rate and not covered.issuperset(other.languages):
                 covered.update(other.languages)
                 alternates.append(self._apply_language(other, "auto", is_strict=False))
         return tuple(alternates)

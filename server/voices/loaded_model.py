@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from observer.ema import SpeakingRate
-from server.backbones.base import Backbone
+from server.backbones.base import Backbone, NetworkBackbone
 from server.backbones.loading import find_device
 from server.engine.model_runner import ModelRunner
 from server.engine.observers import ObserverPool
@@ -36,6 +36,8 @@ class LoadedModel:
         settings: TextProgressSettings,
         metrics: Metrics,
     ) -> None:
+        if isinstance(backbone, NetworkBackbone):
+            backbone.report_to(metrics)
         self.heads = HeadCatalog(settings, backbone.info, voice_ids, metrics)
         wanted = settings.native_device
         device = backbone.device if wanted == "auto" else find_device(wanted)

@@ -16,7 +16,7 @@ from server.backbones.kokoro.phonemes import spell
 from server.backbones.kokoro.planner import SAMPLE_RATE, Plan, Planner
 from server.backbones.kokoro.vocoder import Vocoder
 from server.backbones.kokoro.waveform import KokoroWaveform
-from server.backbones.waveform.synthesizer import SynthesizerInfo
+from server.backbones.waveform.synthesizer import waveform_model_info
 
 _VOICE_SIZE = 256
 
@@ -31,7 +31,8 @@ class Kokoro:
             for speaker, file in files.voice_files(folder).items()
         }
         languages = {speaker: files.LANGUAGE_BY_INITIAL[speaker[0]] for speaker in self._voices}
-        self.info = SynthesizerInfo(
+        self.sample_rate = SAMPLE_RATE
+        self.info = waveform_model_info(
             name=name,
             family=files.NAME,
             voices={speaker: files.PREFIX + speaker for speaker in self._voices},
@@ -40,7 +41,6 @@ class Kokoro:
             scripts=["Latin", "Han"],
             segments=SegmentSizes(sentence=0, clause=40, limit=220),
             faster_choices="a Piper voice, more CPU cores, or fewer other programs on them",
-            sample_rate=SAMPLE_RATE,
             controls_speed=True,
             has_durations=True,
         )

@@ -12,7 +12,7 @@ from server.backbones.base import SegmentSizes, Style, Unit
 from server.backbones.piper.phonemes import Phonemizer
 from server.backbones.piper.vits import Plan, Vits
 from server.backbones.piper.voices import PREFIX, scripts_of
-from server.backbones.waveform.synthesizer import Samples, SynthesizerInfo
+from server.backbones.waveform.synthesizer import Samples, waveform_model_info
 from server.backbones.waveform.words import find_words, time_words
 from server.errors import SetupError
 
@@ -33,7 +33,8 @@ class Piper:
             self._speaker_ids = {path.stem: 0}
             voices = {path.stem: name}
         language = config.espeak_voice.partition("-")[0]
-        self.info = SynthesizerInfo(
+        self.sample_rate = config.sample_rate
+        self.info = waveform_model_info(
             name=name,
             family="piper",
             voices=voices,
@@ -41,7 +42,6 @@ class Piper:
             scripts=scripts_of(language),
             segments=SegmentSizes(sentence=0, clause=40, limit=220),
             faster_choices="more CPU cores, or fewer other programs on them",
-            sample_rate=config.sample_rate,
             controls_speed=True,
             has_durations=True,
         )

@@ -11,8 +11,7 @@ from torch import Tensor
 
 from observer.audio import mimi
 from observer.audio.mimi_checkpoint import mimi_encoder
-from observer.default_heads import SHIPPED_HEAD
-from server.backbones.base import NO_AUDIO, ModelInfo, ObserveTokens, SlotFault, Step, Style, Unit
+from server.backbones.base import NO_AUDIO, ObserveTokens, SlotFault, Step, Style, Unit
 from server.backbones.waveform.framing import FrameReader
 from server.backbones.waveform.pauses import pause_after
 from server.backbones.waveform.synthesizer import Synthesizer, Waveform
@@ -45,6 +44,10 @@ class _Session:
     segment: _Segment = field(default_factory=_Segment)
 
 
+def encoder_on(device: torch.device, cpu_dtype: torch.dtype) -> mimi.Encoder:
+    return mimi_encoder(device, cpu_dtype if device.type == "cpu" else torch.float32)
+
+
 class WaveformBackbone:
     """Mimi runs on `device`, and on a CPU in `dtype`. Where the synthesizer runs is its affair."""
 
@@ -57,28 +60,9 @@ class WaveformBackbone:
     ) -> None:
         self.device = device
         self.slots = slots
-        model = synthesizer.info
-        self.info = ModelInfo(
-            name=model.name,
-            family=model.family,
-            voices=model.voices,
-            speaker_languages=model.speaker_languages,
-            controls_speed=model.controls_speed,
-            has_durations=model.has_durations,
-            languages=model.languages,
-            scripts=model.scripts,
-            segments=model.segments,
-            faster_choices=model.faster_choices,
-            codec=mimi.CODEC,
-            tokens=mimi.TOKENS,
-            sample_rate=mimi.SAMPLE_RATE,
-            frame_samples=mimi.FRAME_SAMPLES,
-            default_head=SHIPPED_HEAD,
-            batches=False,
-            depends_on_thread_count=True,
-        )
+        self.info = synthesizer.info
         self._synthesizer = synthesizer
-        self._encoder = mimi_encoder(device, dtype if device.type == "cpu" else torch.float32)
+        self._encoder = encoder_on(device, dtype)
         self._encoder_state = self._encoder.new_state(slots, _LONG_CHUNK_FRAMES)
         self._sessions: dict[int, _Session] = {}
 
@@ -134,7 +118,7 @@ class WaveformBackbone:
         waveform = self._synthesizer.synthesize(text, style, session.random)
         session.segment.waveform = waveform
         pause_seconds = pause_after(text) / style.speed
-        reader = FrameReader(waveform, self._synthesizer.info.sample_rate, pause_seconds)
+        reader = FrameReader(waveform, self._synthesizer.sample_rate, pause_seconds)
         self._encoder_state.clear(slot)
         frames_made = 0
         first_sizes = _FIRST_CHUNK_FRAMES if starts_short else ()

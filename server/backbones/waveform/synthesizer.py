@@ -3,36 +3,31 @@
 To add such a model, implement `Synthesizer` and hand it to `WaveformBackbone`.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from server.backbones.base import SegmentSizes, Style, Unit
+from observer.audio import mimi
+from observer.default_heads import SHIPPED_HEAD
+from server.backbones.base import ModelInfo, Style, Unit
 
 Samples = NDArray[np.float32]
 """Mono audio, with full scale at 1."""
 
 
-@dataclass(frozen=True)
-class SynthesizerInfo:
-    """The part of a `ModelInfo` that depends on the synthesizer. Mimi decides the rest."""
-
-    name: str
-    family: str
-    voices: Mapping[str, str]
-    languages: Sequence[str]
-    scripts: Sequence[str] | None
-    segments: SegmentSizes
-    faster_choices: str
-    sample_rate: int
-    """Of the synthesizer's own audio, in Hz."""
-    speaker_languages: Mapping[str, str] = field(default_factory=dict)
-    controls_speed: bool = False
-    has_durations: bool = False
-    """Whether its waveforms have `word_times`."""
+waveform_model_info = partial(
+    ModelInfo,
+    codec=mimi.CODEC,
+    tokens=mimi.TOKENS,
+    sample_rate=mimi.SAMPLE_RATE,
+    frame_samples=mimi.FRAME_SAMPLES,
+    default_head=SHIPPED_HEAD,
+    batches=False,
+    depends_on_thread_count=True,
+)
+"""Makes a `ModelInfo`, with the fields filled in that follow from Mimi making the tokens."""
 
 
 class Waveform(Protocol):
@@ -59,7 +54,10 @@ class Waveform(Protocol):
 class Synthesizer(Protocol):
     """Speaks a segment once all of its text is known. One thread calls it."""
 
-    info: SynthesizerInfo
+    info: ModelInfo
+    """From `waveform_model_info`."""
+    sample_rate: int
+    """Of its own audio, in Hz."""
 
     def synthesize(self, text: str, style: Style, random: np.random.Generator) -> Waveform:
         """Start to speak. All chance comes from `random`, so that a seed repeats its speech."""

@@ -12,6 +12,7 @@ from server.session.events import DURATIONS_ESTIMATE, ROUGH_ESTIMATE, Estimate
 from server.session.speech.effects import TimeStretcher, amplify
 from server.session.speech.guard import Guard, first_unreached_word, start_of_word_at
 from server.session.speech.native_cursor import NativeCursor
+from server.session.speech.upstream_guard import UpstreamGuard
 from server.session.speech.voice_router import Assignment
 from server.session.text.segment import Segment
 
@@ -55,10 +56,14 @@ class Attempt:
         self._stretcher = TimeStretcher(self.tempo, info.sample_rate) if self.tempo != 1 else None
         self._cursor = NativeCursor(head, info.frame_seconds) if head else None
         self._guard = Guard(info.frame_seconds) if info.autoregressive else None
+        self._upstream_guard = None
+        if info.is_remote and self._cursor and not self._guard:
+            self._upstream_guard = UpstreamGuard(self._cursor.labels, info.frame_seconds)
         self._chars_sent = 0
         self._end_sent = False
         self._tokens = array("l")
         self._frames_placed = 0
+        self._samples_sent_early = 0  # Of frames that are still to come.
         self._speech_frames = 0  # Those in which the model was not stuck.
 
     @property
@@ -100,13 +105,20 @@ class Attempt:
             places = self._place_frames(progress)
         if self.is_over and self.end != "eos":
             audio = self._fade_out(audio)
-        if self._stretcher:
-            audio = self._stretcher.write(audio, last=self.is_over)
-        return amplify(audio, self._assignment.volume), places
+        if self._samples_sent_early:
+            repeated_samples = min(self._samples_sent_early, len(audio))
+            self._samples_sent_early -= repeated_samples
+            audio = audio[repeated_samples:]
+        return self._with_effects(audio), places
+
+    def take_early(self, audio: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Take audio that has come ahead of its frames. Return the audio to deliver."""
+        self._samples_sent_early += len(audio)
+        return self._with_effects(audio)
 
     def finish(self) -> Shortfall | None:
         """Once it is over: what was left unspoken, if anything may have been."""
-        shortfall = self._shortfall() if self._guard else None
+        shortfall = self._shortfall() if self._guard else self._upstream_shortfall()
         if self.end == "eos" and shortfall is None:
             self._assignment.rate.learn(self.segment.text, self._usual_seconds(self._speech_frames))
         return shortfall
@@ -117,6 +129,11 @@ class Attempt:
             return []
         offsets = self._cursor.offsets_in_hindsight(self._tokens, self._frames_placed)
         return [self.segment.start + offset for offset in offsets]
+
+    def _with_effects(self, audio: NDArray[np.float32]) -> NDArray[np.float32]:
+        if self._stretcher:
+            audio = self._stretcher.write(audio, last=self.is_over)
+        return amplify(audio, self._assignment.volume)
 
     def _take_audio(self, progress: Progress) -> NDArray[np.float32]:
         if not progress.step.audio.numel():
@@ -147,10 +164,14 @@ class Attempt:
             self._metrics.fallbacks.labels("observer_fault").inc()
         elif cursor and progress.observation and cursor.is_following:
             cursor.observe(progress.observation, is_speech)
+            if self._upstream_guard:
+                self._upstream_guard.observe(progress.observation)
             if cursor.has_stalled:
                 self._metrics.fallbacks.labels("stalled").inc()
 
     def _fault(self) -> str | None:
+        if self._upstream_guard and self._upstream_guard.has_run_on:
+            return "runaway"
         if self._guard is None:
             return None
         cursor = self._cursor
@@ -194,6 +215,16 @@ class Attempt:
             return Shortfall(0, can_retry=False, is_exact=False)
         offset = self._first_word_in_doubt()
         return None if offset is None else Shortfall(offset, can_retry=True, is_exact=False)
+
+    def _upstream_shortfall(self) -> Shortfall | None:
+        cursor = self._cursor
+        if self._upstream_guard is None or cursor is None:
+            return None
+        offset = self._upstream_guard.first_dropped_word(self._offset_by_rate(self.frames_made))
+        if offset is None:
+            return None
+        # Going on from an unvalidated cursor could say a word twice.
+        return Shortfall(offset, can_retry=cursor.is_validated, is_exact=True)
 
     def _first_word_in_doubt(self) -> int | None:
         """After a loop or silence, with no validated cursor to say where it began.

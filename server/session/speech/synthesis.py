@@ -7,7 +7,15 @@ import numpy as np
 
 from observer.timing.marks import Mark, Marks
 from observer.timing.timeline import Timeline
-from server.engine.messages import NO_BUDGET, BeginSegment, FrameBudget, Progress, Starved
+from server.engine.messages import (
+    NO_BUDGET,
+    BeginSegment,
+    EarlyAudio,
+    FrameBudget,
+    Prefetch,
+    Progress,
+    Starved,
+)
 from server.errors import Refusal
 from server.metrics import Metrics
 from server.session.delivery import Delivery
@@ -56,6 +64,7 @@ class Synthesis:
         self._attempt_number = 0  # Of the one under way, or else of the next.
         self._attempt_start = 0  # In samples at the model's rate.
         self._budget = NO_BUDGET
+        self._prefetched: Segment | None = None
 
     @property
     def is_waiting_for_engine(self) -> bool:
@@ -73,6 +82,9 @@ class Synthesis:
                 # A report with an earlier number was already on its way when its attempt was cut.
                 if self._attempt and report.attempt == self._attempt_number:
                     self._deliver(self._attempt, report, now)
+            elif isinstance(report, EarlyAudio):
+                if self._attempt and report.attempt == self._attempt_number:
+                    self._delivery.send_audio(self._attempt.take_early(report.audio), False, now)
             elif isinstance(report, Starved):
                 self._delivery.lacked_text = True
             elif isinstance(report, Refusal):
@@ -94,6 +106,7 @@ class Synthesis:
         elif not self._is_far_ahead(now):
             self._deliver_silence(segment, now)
             return now
+        self._prefetch()
         return now + self._stride_seconds if self._delivery.paced else math.inf
 
     def complete(self) -> None:
@@ -114,6 +127,19 @@ class Synthesis:
         if playback_changed or not is_small_change:
             self._budget = budget
             self._slot.send(budget)
+
+    def _prefetch(self) -> None:
+        """Have a remote model start on the next segment, so that no gap opens before it."""
+        model = self._slot.model
+        segments = self._queue.segments
+        if model is None or not model.info.is_remote or len(segments) < 2:
+            return
+        segment = segments[1]
+        if segment.is_whole and segment.text and segment is not self._prefetched:
+            self._prefetched = segment
+            assignment = self._router.assign(segment)
+            if assignment.model is model:
+                self._slot.send(Prefetch(segment.text, assignment.style))
 
     def _begin_attempt(self, segment: Segment) -> Attempt:
         assignment = self._router.assign(segment)

@@ -40,7 +40,9 @@ SCENES = {
     "counting": {"script": [COUNTING], "interrupt_at": 8},
 }
 BY_TOKEN = {"by token": {"script": [BEFORE, 8, AFTER], "by_token": True}}
-FRAMEWORKS = {"pipecat": SCENES | BY_TOKEN, "livekit": SCENES}
+# A second server speaks through the first one's OpenAI endpoint, which gives no times.
+IN_FRONT = {"counting through an upstream": SCENES["counting"] | {"url": "front_url"}}
+FRAMEWORKS = {"pipecat": SCENES | BY_TOKEN | IN_FRONT, "livekit": SCENES}
 
 
 class Run:
@@ -71,11 +73,13 @@ def runs(address, tmp_path_factory):
     with (
         serving(lambda _: ScriptedBackbone(slots=8), server={"api_keys": [KEY]}) as scripted,
         serving(lambda _: ScriptedBackbone(slots=2), model={"max_sessions": 2}) as two_slots,
+        serving(model={"name": f"openai:http://{address}", "max_sessions": 2}) as front,
     ):
         plan = {
             "real_url": f"http://{address}",
             "scripted_url": f"http://{scripted.address}",
             "two_slot_url": f"http://{two_slots.address}",
+            "front_url": f"http://{front.address}",
             "key": KEY,
             "text": TEXT,
         }
@@ -119,12 +123,20 @@ def test_livekits_interruptions_never_make_a_server_of_two_slots_busy(runs):
         assert said(runs["livekit"].sound(turn)) == SPEECH.replace(" ", "")
 
 
-@pytest.mark.parametrize("framework", FRAMEWORKS)
-@pytest.mark.parametrize("scene", ["counting", "cut after a pause"])
+@pytest.mark.parametrize(
+    ("framework", "scene"),
+    [
+        (framework, name)
+        for framework, scenes in FRAMEWORKS.items()
+        for name, scene in scenes.items()
+        if "interrupt_at" in scene
+    ],
+)
 def test_the_history_ends_within_a_word_of_what_was_played(runs, framework, scene):
     kept = runs[framework].result(scene).split()
     letters = letters_in(runs[framework].sound(scene))
-    words = "".join(part for part in SCENES[scene]["script"] if isinstance(part, str)).split()
+    script = FRAMEWORKS[framework][scene]["script"]
+    words = "".join(part for part in script if isinstance(part, str)).split()
     words_played = max(range(40), key=lambda count: likeness(" ".join(words[:count]), letters))
     assert kept == words[: len(kept)]
     assert 11 < words_played < 30

@@ -9,7 +9,7 @@ from server.backbones.base import SegmentSizes, SlotFault, Style
 from server.backbones.waveform.backbone import WaveformBackbone
 from server.backbones.waveform.framing import FrameReader
 from server.backbones.waveform.pauses import pause_after
-from server.backbones.waveform.synthesizer import SynthesizerInfo
+from server.backbones.waveform.synthesizer import waveform_model_info
 from tests.support.speaking import Speech, begin, finish, speak
 
 HERTZ = {"low": 200, "high": 900}
@@ -43,7 +43,8 @@ class Blocks:
 class Tones:
     """Each speaker is a pitch, and any text lasts 0.8 s."""
 
-    info = SynthesizerInfo(
+    sample_rate = 16_000
+    info = waveform_model_info(
         name="tones",
         family="tones",
         voices={speaker: f"tones:{speaker}" for speaker in HERTZ},
@@ -51,7 +52,6 @@ class Tones:
         scripts=None,
         segments=SegmentSizes(0, 40, 220),
         faster_choices="",
-        sample_rate=16_000,
     )
 
     def synthesize(self, text, style, random):

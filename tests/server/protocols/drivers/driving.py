@@ -25,7 +25,9 @@ async def play_scenes(converse):
 
     async def play(name, delay):
         await asyncio.sleep(delay)
-        RESULTS[name], played = await converse(PLAN["real_url"], **PLAN["scenes"][name])
+        scene = dict(PLAN["scenes"][name])
+        url = PLAN[scene.pop("url", "real_url")]
+        RESULTS[name], played = await converse(url, **scene)
         keep_audio(name, played)
 
     await asyncio.gather(*(play(name, index) for index, name in enumerate(PLAN["scenes"])))

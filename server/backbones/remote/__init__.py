@@ -1,0 +1,1 @@
+"""Speaks through another server, which has OpenAI's speech API."""

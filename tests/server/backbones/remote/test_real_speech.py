@@ -1,0 +1,57 @@
+"""In front of a second nativecursor server, whose speech API gives no times."""
+
+import random
+
+import numpy as np
+import pytest
+
+from tests.support.client import fragments
+from tests.support.judges import RATE, exact_cuts
+from tests.support.serving import Server, serving
+from tests.support.texts import ENGLISH_REPLIES
+from tests.support.upstream import standing_in, wav_header
+
+SENTENCE = "The last stop on this line is the harbour, beside the old fish market."
+
+
+@pytest.fixture(scope="module")
+def stand_in():
+    with standing_in() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def server(address, stand_in):
+    """The stand-in's speakers have OpenAI's names."""
+    names = [f"openai:http://{address}", stand_in.model_name]
+    with serving(model={"name": names, "device": "cpu", "max_sessions": 2}) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def speech(address):
+    body = {"input": SENTENCE, "response_format": "pcm"}
+    return Server(address, None).post("/v1/audio/speech", json=body, timeout=120).content
+
+
+def test_the_shipped_head_says_what_was_heard(client):
+    rng = random.Random(0)
+    assert client.speak(fragments(ENGLISH_REPLIES[0], rng))["type"] == "done"
+    verdicts, _ = exact_cuts(client, rng, 150)
+    assert np.mean(verdicts) >= 0.8  # The upstream's speech has no seed.
+    assert {anchor["progress_basis"] for anchor in client.anchors} == {"native_cursor_v1"}
+    assert {anchor["progress_quality"] for anchor in client.anchors} == {"unvalidated"}
+
+
+def test_speech_that_stops_short_in_a_whole_answer_is_not_called_heard(client, stand_in, speech):
+    first_third = speech[: len(speech) // 6 * 2]
+    stand_in.script.append(lambda request: request.stream(wav_header(), first_third))
+    assert client.speak([SENTENCE], speaker="alloy")["meta"]["code"] == "speech_incomplete"
+    assert client.interrupt(client.samples)["unheard"].endswith("beside the old fish market.")
+
+
+def test_speech_that_runs_on_is_cut_and_the_session_goes_on(client, stand_in, speech):
+    room_tone = np.random.default_rng(0).normal(0, 30, 20 * RATE).astype("<i2").tobytes()
+    stand_in.script.append(lambda request: request.stream(wav_header(), speech, room_tone))
+    assert client.speak([SENTENCE], speaker="alloy")["type"] == "done"
+    assert len(speech) / 2 <= client.samples < len(speech) / 2 + 3 * RATE
