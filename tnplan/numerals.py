@@ -56,11 +56,11 @@ PRICE_START = rf"[\-−]|{first_of(CURRENCIES)}"
 """What an amount of money can start with."""
 
 # As in "m²" or "m2".
-_POWER = r"(?:[²³]|(?<=m)[23](?!\d))"
+POWER = r"(?:[²³]|(?<=m)[23](?!\d))"
 # As in "/h" or "/month".
-PER = rf"(?:[ ]?/[ ]?(?P<per>{any_of(UNITS | PER_UNITS)})(?P<per_power>{_POWER})?{WORD_END})"
+PER = rf"(?:[ ]?/[ ]?(?P<per>{any_of(UNITS | PER_UNITS)})(?P<per_power>{POWER})?{WORD_END})"
 UNIT = (
-    rf"[ ]?(?P<unit>{any_of(UNITS)})(?P<power>{_POWER})?"
+    rf"[ ]?(?P<unit>{any_of(UNITS)})(?P<power>{POWER})?"
     rf"(?:(?<!\p{{L}})|(?![\p{{Latin}}'’&]|-\p{{Latin}})){PER}?"  # Not the start of a word.
 )
 UNIT_ALONE_START = "[kmμµ㎡㎢㎥]"

@@ -43,7 +43,7 @@ def test_another_language_passes_through():
         ("It is on Main St. Then turn.", "It is on Main Street. Then turn."),
         ("Come at 5 p.m. Bring tea, etc.", "Come at five PM. Bring tea, et cetera."),
         ("# Title\n- one\n- two!\nwrapped\nline", "Title.\none.\ntwo!\nwrapped\nline"),
-        ("A4 or snake_case", "A four or snake case"),
+        ("A4 or snake_case", "A-four or snake case"),
     ],
 )
 def test_full_stops_stand_where_sentences_and_blocks_end(text, reading):

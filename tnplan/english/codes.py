@@ -1,39 +1,31 @@
-"""What is read digit by digit or letter by letter."""
+"""Codes and model names, in which letters and digits are mixed."""
 
 import regex
 
-from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
-from tnplan.english.numbers import each_digit, number
-from tnplan.english.words import BEFORE_CODES, STATES
+from tnplan.english.letters import join_names
+from tnplan.english.numbers import each_digit, in_pairs, number, year
+from tnplan.english.phones import read_groups
+from tnplan.english.topics import CODE, CODE_OR_COUNT
 from tnplan.markup import SPELLED
-from tnplan.numerals import (
-    DIGIT,
-    DIGIT_GROUPS,
-    INSIDE_A_CODE,
-    IP_ADDRESS,
-    NO_MORE_DIGITS,
-    UNIT,
-    VERSION,
-)
-from tnplan.scanner import Match, Rules, any_of
+from tnplan.numerals import DIGIT
+from tnplan.scanner import Match, Rules, before
 from tnplan.tables.symbols import ADDRESS_MARKS, column
 
 _MARKS = column(ADDRESS_MARKS, "en")
-_PHONES = (
-    # +44 20 7946 0958
-    r"\+\d{1,3}[ .\-]?(?:\(\d{1,4}\)|\d{1,4})(?:[ .\-]?\d{2,4}){2,4}",
-    # (212) 555-0100
-    r"(?:1[ .\-])?(?:\(\d{3}\)[ \-]?|\d{3}[.\-])\d{3}[ .\-]\d{4}",
-    # 555-0134, but not a range such as 500-1000
-    r"[2-9]\d\d-(?!\d\d00)\d{4}",
-    # The start of 1-800-FLOWERS
-    r"1-8\d\d(?=-[A-Z])",
-    # A card number
-    r"\d{4}(?:[ ]\d{4}){3}",
-    DIGIT_GROUPS,
-)
+_ELEMENT = r"(?:Na|Cl|Ca|Fe|Mg|Al|Cu|Zn|Br|[CHNOPSK])"
+_TOKEN_ENDS = r"(?![\p{Latin}\d])"
+_LETTERS_BEFORE = regex.compile(r"\p{Latin}+(?=-?\Z)", regex.REVERSE)
+_RECENT_YEAR = regex.compile(r"(?:19[5-9]|20[0-4])\d")
 
 RULES = Rules()
+
+
+def each_character(written: str) -> str:
+    """Letters and digits by their names. Any other mark makes a pause."""
+    groups = regex.findall(r"[^\W_]+", written)
+    return ", ".join(
+        join_names([each_digit(each) or each.upper() for each in group]) for group in groups
+    )
 
 
 @RULES.of("<", SPELLED)
@@ -42,32 +34,57 @@ def _spelled(match: Match) -> str:
     return ", ".join(name for name in names if name.strip())
 
 
-@RULES.of(ADDRESS_START, ADDRESS)
-@RULES.of(DIGIT, rf"{IP_ADDRESS}(?::\d{{1,5}})?")
-def _address(match: Match) -> str:
-    return read_address(match[0], _MARKS, each_digit)
-
-
-# A ZIP code after its state.
-@RULES.of(DIGIT, rf"(?<=,[ ]{any_of([*STATES, *STATES.values()])},?[ ])\d{{5}}(?:-\d{{4}})?(?!\d)")
-@RULES.of(DIGIT, INSIDE_A_CODE)
-# Digits that follow letters, as in "INV-20431" or "BA249".
-@RULES.of(DIGIT, r"(?<=\b[A-Z]{1,5}-)\d{5,32}|(?<=\p{Latin})\d{3,32}+(?!\.\d)")
-# Digits after a word that announces a code.
 @RULES.of(
-    DIGIT,
-    rf"(?<=\b(?i:{any_of(BEFORE_CODES)}\.?"  # "order",
-    r"(?:[ ](?:number|no\.|is|was|us|me|at|on|ending|ends|in|with)){0,3})"  # "number is",
-    r"[:#*` ]{1,6}(?:[A-Z]{1,3}[ \-]?)?)"  # "#AB-",
-    r"\d{3,32}(?:[ \-]\d{3,8}){0,4}"
-    rf"(?![.,:]?\d|%|{UNIT}|(?<=0)[ ][a-z]{{2,12}}s\b)",  # but not "500 chairs".
+    "[A-Z]",
+    rf"(?=[A-Za-z]{{1,4}}\d\d?[A-Z])(?:{_ELEMENT}(?:[2-9]|[12]\d)?){{2,8}}{_TOKEN_ENDS}",
+    unless=CODE,
 )
-@RULES.of(r"[\d(+]", f"(?:{'|'.join(_PHONES)}){NO_MORE_DIGITS}")
-def _digits(match: Match) -> str:
-    groups = ", ".join(map(each_digit, regex.findall(r"\d+", match[0])))
-    return f"plus {groups}" if match[0][0] == "+" else groups
+def _chemical_formula(match: Match) -> str:
+    parts = regex.findall(r"\d+|\D", match[0])
+    return join_names([number(part) if part.isdecimal() else part.upper() for part in parts])
 
 
-@RULES.of(DIGIT, VERSION)
-def _version(match: Match) -> str:
-    return " point ".join(map(number, match[0].split(".")))
+# A hash or a UUID. Its first letters have been read as a word by the time that a digit shows it.
+@RULES.of(DIGIT, r"(?<=\b[a-f]{0,7})[\da-f]{1,8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b")
+@RULES.of(DIGIT, rf"(?<=\b[a-f]{{1,6}})\d{{1,32}}[a-f][\da-f]{{2,64}}{_TOKEN_ENDS}")
+@RULES.of(DIGIT, rf"(?=[\da-f]{{6}})\d{{1,32}}[a-f]{{1,8}}\d[\da-f]{{0,64}}{_TOKEN_ENDS}")
+# A British or Canadian postcode, and an IBAN.
+@RULES.of("[A-Z]", rf"[A-Z]{{1,2}}\d[A-Z\d]?[ ]\d(?:[A-Z]{{2}}|[A-Z]\d){_TOKEN_ENDS}(?<![GTM]B)")
+@RULES.of("[A-Z]", rf"[A-Z]{{2}}\d\d(?:[ ][A-Z\d]{{4}}){{3,7}}(?:[ ]\d{{1,3}})?{_TOKEN_ENDS}")
+# Capitals and digits that take turns, as in "X7K9QP" or "1Z999AA1".
+@RULES.of(
+    r"[A-Z\d]",
+    r"(?=[A-Z\d]{5})(?!\d{1,4}X\d{1,4}\b|\d[KQ]\d{2,4}\b)"
+    rf"(?:[A-Z]{{1,6}}\d{{1,12}}[A-Z](?<!\b[A-Z]\d{{3}}[A-Z])|\d{{1,12}}[A-Z]{{1,8}}\d)"
+    rf"[A-Z\d]{{0,32}}(?:-[A-Z\d]{{2,8}}){{0,6}}{_TOKEN_ENDS}",
+)
+def _code(match: Match) -> str:
+    return each_character(match[0])
+
+
+@RULES.of(DIGIT, r"(?<=\b(?:I|US)-)\d\d?(?![.,]?\d)")
+@RULES.of(DIGIT, r"(?<=\b[A-Z]\d{3}-)\d{1,4}(?![.,]?\d)")
+def _variant(match: Match) -> str:
+    """The end of "A330-300" or "I-95"."""
+    return in_pairs(match[0])
+
+
+RULES.of(DIGIT, r"(?<=\b[A-Z]{1,6}-)\d{2,12}(?:-\d{2,12}){1,4}(?![.,]?\d)")(read_groups)
+
+
+@RULES.of(DIGIT, r"(?<=\b(?:[A-Z]{1,6}|i[3579])-)\d{3,32}+(?![.,]\d)")
+@RULES.of(DIGIT, r"(?<=\p{Latin})(?<!\d[ ]?(?:[xh]|ft|lb|lbs|hr|min)|\bx)\d{1,32}+(?![.,:/]\d|%)")
+def _after_letters(match: Match) -> str:
+    """As in "B12", "A320", "I-405" or "INV-20431". What follows the digits is no unit."""
+    digits = match[0]
+    if len(digits) <= 2:
+        return number(digits)
+    found = _LETTERS_BEFORE.search(before(match))
+    letters = found[0] if found else ""
+    if _RECENT_YEAR.fullmatch(digits) and (letters == "FY" or len(letters) > 3):
+        return year(int(digits))
+    is_model = len(letters) == 1 or letters in ("US", "SR", "AES", "SHA", "RTX", "GTX", "SPF")
+    is_short = len(digits) == 3 or letters in ("RTX", "GTX") or digits.endswith("00")
+    if is_model and is_short and not (CODE.precedes(match) or CODE_OR_COUNT.precedes(match)):
+        return in_pairs(digits)
+    return each_digit(digits)

@@ -1,9 +1,12 @@
 """Numbers in English words."""
 
+from functools import lru_cache
+
 from tnplan.english.words import IRREGULAR_ORDINALS, ONES, POWERS, TENS
 from tnplan.numerals import Number, is_quantity
 
 
+@lru_cache(maxsize=4096)
 def cardinal(value: int) -> str:
     if value < 20:
         return ONES[value]
@@ -26,11 +29,13 @@ def ordinal(value: int) -> str:
 
 
 def each_digit(written: str) -> str:
-    return " ".join(ONES[int(digit)] for digit in written if digit.isdecimal())
+    return " ".join([ONES[int(digit)] for digit in written if digit.isdecimal()])
 
 
 def number(written: str) -> str:
     """Any written number, with its sign, separators and decimals."""
+    if written.isdecimal():  # Most numbers are this simple.
+        return cardinal(int(written)) if is_quantity(written) else each_digit(written)
     parsed = Number.parse(written)
     words = ["minus"] if parsed.negative else []
     starts_with_point = written.lstrip("-−").startswith(".")
@@ -57,17 +62,29 @@ def year(value: int) -> str:
     return f"{cardinal(century)} {after_the_hour(rest)}"
 
 
+def in_pairs(digits: str) -> str:
+    """As a room or a model is named: "four twelve", or "ten eighty"."""
+    if len(digits) > 4 or not is_quantity(digits):
+        return each_digit(digits)
+    return year(int(digits))
+
+
 def fraction(numerator: int, denominator: int) -> str:
-    names = {2: "half", 4: "quarter"}
-    # A rating or a blood pressure is no share of a whole.
-    if denominator < 2 or numerator >= denominator > 4:
+    is_improper = numerator >= denominator
+    has_usual_name = denominator <= 100 or denominator == 1000
+    if denominator < 2 or not has_usual_name or (is_improper and denominator > 4):
         return f"{cardinal(numerator)} over {cardinal(denominator)}"
+    names = {2: "half", 4: "quarter"}
     name = names.get(denominator) or ordinal(denominator).removeprefix("one ")
     return f"{cardinal(numerator)} {name if numerator == 1 else plural(name)}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{cardinal(count)} {noun if count == 1 else plural(noun)}"
+
+
 def plural(words: str) -> str:
-    for ending, changed in ("y", "ies"), ("lf", "lves"), ("x", "xes"):
+    for ending, changed in ("ty", "ties"), ("lf", "lves"), ("x", "xes"):
         if words.endswith(ending):
             return words.removesuffix(ending) + changed
     return words + "s"

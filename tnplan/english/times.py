@@ -1,106 +1,141 @@
-"""Dates, decades, years and clock times."""
+"""Clock times, time zones and durations."""
 
-from tnplan.english.numbers import after_the_hour, cardinal, number, ordinal, plural, year
-from tnplan.english.words import BEFORE_DECADES, BEFORE_YEARS, MONTHS, NOT_PLURALS, SHORT_MONTHS
-from tnplan.numerals import CLOCK, DASH, DAY, DIGIT, ISO_DATE, MONTH, NO_MORE_DIGITS, YEAR
+import regex
+
+from tnplan.english import topics
+from tnplan.english.numbers import after_the_hour, cardinal, counted, each_digit, number
+from tnplan.english.topics import word_before
+from tnplan.english.units import PER, per_words
+from tnplan.english.words import DAYS, MONTHS
+from tnplan.numerals import CLOCK, DASH, DIGIT
 from tnplan.plain import WORD_END
-from tnplan.scanner import Match, Rules, any_of
-from tnplan.tables.units import UNITS
+from tnplan.scanner import Match, Rules, any_of, before
+from tnplan.tables.common_words import words
 
-_MONTH_NAME = rf"(?!ma(?:y|rch)\b)(?i:{any_of([*MONTHS, *SHORT_MONTHS])})"
-_SUFFIX = "(?:st|nd|rd|th)"
+_ZONES = words("""
+    UTC GMT ET EST EDT CT CST CDT MT MST MDT PT PST PDT BST CET CEST EET IST JST KST SGT HKT AEST
+    AEDT Eastern Central Mountain Pacific
+""")
 _MERIDIEM = (
     rf"[ ]?(?P<meridiem>[aApP])\.?[mM]{WORD_END}"
-    r"(?:(?<=\.[mM])\.(?![ ]\p{Lu}\p{Ll}|\n|\Z))?"  # Its stop, unless that ends the sentence.
+    # Its stop, unless that ends the sentence.
+    rf"(?:(?<=\.[mM])\.(?![ ](?!{any_of([*_ZONES, *DAYS, *MONTHS])}\b)\p{{Lu}}(?:\p{{Ll}}|[ '’])|\n|\Z))?"
 )
-_RECENT_YEAR = r"(?:(?:1[1-9]|20)\d\d|10[1-9]\d)"
-_MEASURED = rf"[ ]?(?:%|{any_of(UNITS)}(?!\p{{Latin}}))"
-_PLURAL_NOUN = (
-    rf"(?!{any_of(NOT_PLURALS)}\b)(?:[a-z]{{1,14}}[a-rt-z]s|people|(?:wo)?men|children|feet)\b"
-)
+_DECIMALS = r"(?:[.,](?P<decimals>(?<=\.)\d{1,9}|\d{3}(?!\d)))?"
+_BEFORE_CLOCK_TIMES = words("at since until between from around before after by and to")
+_DATE_BEFORE = regex.compile(r"(?:\d[T:]|\d,?[ ]|\[)\Z", regex.REVERSE)
+_DURATION_UNITS = {"d": "day", "h": "hour", "m": "minute", "s": "second"}
 
 RULES = Rules()
-LAST_RESORT = Rules()
-"""Four digits are a year only if they are no code."""
-
-
-def _day(match: Match) -> str:
-    return ordinal(int(match["day"]))
-
-
-@RULES.of(DIGIT, rf"(?<=\b(?i:on|due|until)[ ]){MONTH}/{DAY}{NO_MORE_DIGITS}(?![ ]of\b)")
-@RULES.of(DIGIT, rf"{MONTH}/{DAY}/(?P<year>\d\d){NO_MORE_DIGITS}")
-@RULES.of(DIGIT, rf"{MONTH}(?P<mark>[\-/.]){DAY}(?P=mark){YEAR}{NO_MORE_DIGITS}")
-@RULES.of(DIGIT, ISO_DATE)
-def _date(match: Match) -> str:
-    """As in "2024-03-05", "3/5/2024", "3/5/24" or "due 3/5"."""
-    words = f"{MONTHS[int(match['month']) - 1]} {_day(match)}"
-    if not match["year"]:
-        return words
-    read_year = year if len(match["year"]) == 4 else after_the_hour
-    return f"{words}, {read_year(int(match['year']))}"
-
-
-@RULES.of(DIGIT, rf"{DAY}(?P<mark>[\-/.]){MONTH}(?P=mark){YEAR}{NO_MORE_DIGITS}")
-def _date_day_first(match: Match) -> str:
-    """As in "25/12/2024", which cannot have the month first."""
-    return f"the {_day(match)} of {MONTHS[int(match['month']) - 1]}, {year(int(match['year']))}"
-
-
-@RULES.of(DIGIT, r"(?P<quarter>[1-4])Q(?P<year>(?:20)?\d\d)(?!\w)")
-def _quarter(match: Match) -> str:
-    """As in "3Q24"."""
-    return f"the {ordinal(int(match['quarter']))} quarter of {year(int(match['year']))}"
 
 
 @RULES.of(
     DIGIT,
-    rf"(?<=\b{_MONTH_NAME}\.?[ \-]){DAY}{_SUFFIX}?"
-    rf"(?:[\-–](?P<last>[0-3]?\d){_SUFFIX}?|-{YEAR})?(?!\w|[.:,]\d|%)",
+    r"\d{1,3}:\d{1,3}(?:[\-–](?P<last>\d{1,3}))?(?!\d|[ ]?[aApP]\.?[mM]\b)",
+    after=topics.BEFORE_VERSE,
 )
-def _day_after_month(match: Match) -> str:
-    """The numbers of "March 5", "March 5-7" or "Mar-5-2024"."""
-    if match["year"]:
-        return f"{_day(match)}, {year(int(match['year']))}"
-    if match["last"]:
-        return f"{_day(match)} to {ordinal(int(match['last']))}"
-    return _day(match)
+def _verse(match: Match) -> str:
+    chapter, verse = regex.findall(r"\d+", match[0])[:2]
+    last = f" to {number(match['last'])}" if match["last"] else ""
+    return f"{number(chapter)} {number(verse)}{last}"
 
 
 @RULES.of(
     DIGIT,
-    rf"(?P<the>(?<=\b[Tt]he[ ]))?(?<![\w\-–]){DAY}{_SUFFIX}?"
-    rf"(?=[ ]{_MONTH_NAME}\b(?!\.?[ ]\d\d?\b))",
+    r"(?P<left>\d\d?):(?P<right>[1-9]\d)(?![:.]?\d|[ ]?[aApP]\.?[mM]\b)",
+    after=topics.ABOUT_RATIOS,
 )
-def _day_before_month(match: Match) -> str:
-    """The number of "5 March"."""
-    article = "the " if match["the"] is None else ""  # Unless the text has its own.
-    return f"{article}{_day(match)} of"
+@RULES.of(DIGIT, r"(?P<left>\d\d?):(?P<right>[1-9]\d)(?=[ ](?:ratio|scale|dilution|aspect|mix)\b)")
+def _ratio_like_a_time(match: Match) -> str:
+    return f"{number(match['left'])} to {number(match['right'])}"
+
+
+@RULES.of(DIGIT, r"(?P<minute>\d\d?):(?P<second>[0-5]\d)\.(?P<decimals>\d{1,3})(?![.:]?\d)")
+@RULES.of(DIGIT, rf"(?P<minute>\d\d?):(?P<second>[0-5]\d)(?:[ ]?min)?(?=/(?:km|mi|100)){PER}")
+@RULES.of(
+    DIGIT, r"(?P<minute>2[5-9]|[3-5]\d):(?P<second>[0-5]\d)(?!:?\d)", unless=topics.ABOUT_RATIOS
+)
+def _race_time(match: Match) -> str:
+    """Minutes and seconds, as in "1:45.23", "4:30/km" or "42:15"."""
+    minutes = int(match["minute"])
+    seconds = int(match["second"])
+    if minutes + seconds == 100 and seconds % 10 == 0:
+        return f"{cardinal(minutes)} {cardinal(seconds)}"
+    if seconds == 0 and not match["decimals"]:
+        return counted(minutes, "minute") + per_words(match)
+    if minutes >= 20 and not match["decimals"]:
+        return f"{counted(minutes, 'minute')} {counted(seconds, 'second')}{per_words(match)}"
+    return f"{cardinal(minutes)} {after_the_hour(seconds)}{_decimals(match)}{per_words(match)}"
+
+
+def _decimals(match: Match) -> str:
+    return f" point {each_digit(match['decimals'])}" if match["decimals"] else ""
+
+
+@RULES.of(
+    DIGIT,
+    rf"(?P<hour>\d\d?)[:：](?P<minute>[0-5]\d)[:：](?P<second>[0-5]\d)(?!:?\d){_DECIMALS}"
+    rf"(?:{_MERIDIEM}|(?P<utc>Z)\b|(?P<has_zone>(?=[ ]{any_of(_ZONES)}\b)))?",
+)
+def _with_seconds(match: Match) -> str:
+    """A time of day if anything shows it to be one, and otherwise a duration."""
+    hours, minutes, seconds = map(int, match.group("hour", "minute", "second"))
+    seconds_words = counted(seconds, "second")
+    if match["decimals"] and int(match["decimals"]):
+        seconds_words = f"{cardinal(seconds)}{_decimals(match)} seconds"
+    if not _is_time_of_day(match):
+        return f"{counted(hours, 'hour')} {counted(minutes, 'minute')} {seconds_words}"
+    clock = _hour_and_minute(match)
+    if seconds_words != "zero seconds":
+        clock += f" and {seconds_words}"
+    return clock + _meridiem(match) + (" UTC" if match["utc"] else "")
+
+
+def _is_time_of_day(match: Match) -> bool:
+    if match["meridiem"] or match["utc"] or match["has_zone"] is not None:
+        return True
+    if int(match["hour"]) > 23:
+        return False
+    if _DATE_BEFORE.search(before(match)):
+        return True
+    return word_before(match) in _BEFORE_CLOCK_TIMES and not topics.ABOUT_RACES.precedes(match)
 
 
 @RULES.of(DIGIT, rf"(?P<hour>1[0-2]|0?[1-9])(?:\.(?P<minute>[0-5]\d))?{_MERIDIEM}")
-@RULES.of(DIGIT, rf"{CLOCK}(?!:?\d)(?:{_MERIDIEM})?")
+@RULES.of(DIGIT, rf"{CLOCK}(?!:?\d)(?:{_MERIDIEM}|[ ]?(?:hrs|h){WORD_END}|(?P<utc>Z)\b)?")
 def _time(match: Match) -> str:
-    """As in "14:05", "2:05:30" or "2.05 p.m."."""
+    """As in "14:05" or "2.05 p.m."."""
+    return _hour_and_minute(match) + _meridiem(match) + (" UTC" if match["utc"] else "")
+
+
+def _hour_and_minute(match: Match) -> str:
     hour = int(match["hour"])
     minute = int(match["minute"] or 0)
-    meridiem = match["meridiem"]
-    if match["second"]:
-        second = int(match["second"])
-        words = (
-            f"{_counted(hour, 'hour')} {_counted(minute, 'minute')} {_counted(second, 'second')}"
-        )
-    elif minute:
-        words = f"{cardinal(hour)} {after_the_hour(minute)}"
-    elif meridiem:
-        words = cardinal(hour)
-    else:
-        words = f"{cardinal(hour)} o'clock"
-    return f"{words} {meridiem.upper()}M" if meridiem else words
+    if minute:
+        return f"{cardinal(hour)} {after_the_hour(minute)}"
+    if match["meridiem"]:
+        return cardinal(hour)
+    if match["hour"] == "00":
+        return "midnight"
+    return f"{cardinal(hour)} hundred" if hour > 12 else f"{cardinal(hour)} o'clock"
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{cardinal(count)} {noun if count == 1 else plural(noun)}"
+def _meridiem(match: Match) -> str:
+    return f" {match['meridiem'].upper()}M" if match["meridiem"] else ""
+
+
+@RULES.of(
+    r"[+\-−]",
+    r"(?<=\b(?:UTC|GMT)[ ]?|:\d\d:\d\d(?:\.\d{1,9})?[ ]?)(?P<sign>[+\-−])"
+    r"(?:(?<=[TC][ ]?.)(?P<hour>[01]?\d)|(?P<hour>[01]\d)(?=:?\d\d))"
+    r"(?::?(?P<minute>[034][05]))?(?!:?\d)",
+)
+def _offset_from_utc(match: Match) -> str:
+    """As in "UTC-5" or "14:22:01+05:30"."""
+    sign = "plus" if match["sign"] == "+" else "minus"
+    minutes = int(match["minute"] or 0)
+    hours = f"{sign} {cardinal(int(match['hour']))}"
+    return f"{hours} {cardinal(minutes)}" if minutes else hours
 
 
 @RULES.of(DIGIT, rf"(?:1[0-2]|[1-9])(?={DASH}\d\d?(?::\d\d)?{_MERIDIEM})")
@@ -109,38 +144,34 @@ def _first_hour(match: Match) -> str:
     return cardinal(int(match[0]))
 
 
-# The dash between two times or decades.
-RULES.fixed(r"[\-–]", r"(?<=(?::\d\d|0s|\d[ ]?[aApP]\.?[mM]\.?)[ ]?)[\-–](?=[ ]?\d)", "to")
-RULES.fixed(r"[\-–]", rf"(?<=\d[ ]?)[\-–](?=[ ]?\d\d?(?::\d\d)?{_MERIDIEM})", "to")
+@RULES.of(r"[\-–]", rf"(?<=\d[ ]?)[\-–](?=[ ]?\d\d?(?::\d\d)?{_MERIDIEM})")
+@RULES.of(
+    r"[\-–]",
+    r"(?<=(?::\d\d|0s|\d[ ]?[aApP]\.?[mM]\.?|noon)[ ]?)[\-–](?=[ ]?(?:\d|noon|midnight))",
+)
+def _dash_between_times(match: Match) -> str:
+    return "and" if topics.BETWEEN.precedes(match) else "to"
 
 
 @RULES.of(
     DIGIT,
-    rf"(?P<decade>(?:1\d|20)\d0|(?<=['’]|0s[\-–]|\b(?i:{any_of(BEFORE_DECADES)})[ \-])[1-9]0)"
-    rf"['’]?s{WORD_END}",
+    r"(?<![\p{Latin}\d])(?:\d{1,3}d[ ]?\d\d?h(?:[ ]?\d\d?m)?"
+    r"|\d{1,3}[ ]?h(?:rs?)?[ ]?\d\d?[ ]?m(?:[ ]?\d\d?s)?"
+    r"|\d\d?m[ ]?[0-5]?\d(?:\.\d{1,3})?s"
+    rf"|\d\d?h[0-5]\d(?![ ]?m|\d)){WORD_END}",
 )
-def _decade(match: Match) -> str:
-    """As in "1990s" or "her 20s"."""
-    return plural(year(int(match["decade"])))
+def _duration(match: Match) -> str:
+    """As in "2h 15m", "3m20s" or "1h30"."""
+    parts = []
+    for amount, letter in regex.findall(r"([\d.]+)[ ]?([dhms]?)", match[0]):
+        unit = _DURATION_UNITS[letter or "m"]
+        is_whole = amount.isdecimal()
+        parts.append(counted(int(amount), unit) if is_whole else f"{number(amount)} {unit}s")
+    return " ".join(parts)
 
 
-@RULES.of(
-    DIGIT,
-    rf"(?P<first>{_RECENT_YEAR}){DASH}(?P<last>{_RECENT_YEAR}|\d\d){NO_MORE_DIGITS}"
-    rf"(?!{_MEASURED}|[ ]{_PLURAL_NOUN})",
-)
-def _years(match: Match) -> str:
-    """As in "1914-1918" or "2023-24"."""
-    last = match["last"]
-    last_words = year(int(last)) if len(last) == 4 else number(last)
-    return f"{year(int(match['first']))} to {last_words}"
-
-
-@LAST_RESORT.of(
-    DIGIT,
-    rf"(?<![\w#]|[+*×=][ ]?){_RECENT_YEAR}"
-    rf"(?![.,:/\-–]?\d|{_SUFFIX}|{_MEASURED}|[ ]?[+*×=€£])"  # Not part of a quantity or a sum,
-    rf"(?:(?<=\b(?i:{any_of(BEFORE_YEARS)})[ ]....)|(?![ ]{_PLURAL_NOUN}))",  # nor counting things.
-)
-def _year(match: Match) -> str:
-    return year(int(match[0]))
+@RULES.of("[qQ]", r"[qQ](?P<least>\d\d?)(?:[\-–](?P<most>\d\d?))?(?:h|hr)\b")
+def _dose_interval(match: Match) -> str:
+    """As in a prescription's "q6h"."""
+    hours = " to ".join(number(each) for each in match.group("least", "most") if each)
+    return f"every {hours} hours"

@@ -1,4 +1,4 @@
-"""English word tables."""
+"""The English words for numbers and dates, and the small words that show a sentence's shape."""
 
 from tnplan.tables.common_words import pairs, words
 
@@ -8,7 +8,10 @@ ONES = words("""
 """)
 TENS = words("twenty thirty forty fifty sixty seventy eighty ninety")
 POWERS = {10**12: "trillion", 10**9: "billion", 10**6: "million", 1000: "thousand", 100: "hundred"}
-SCALE_LETTERS = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion", "t": "trillion"}
+SHORT_SCALES = pairs("""
+    k thousand, m million, mm million, mn million, mil million, b billion, bn billion, t trillion,
+    tn trillion
+""")
 IRREGULAR_ORDINALS = {
     "one": "first",
     "two": "second",
@@ -24,76 +27,46 @@ MONTHS = words(
 )
 SHORT_MONTHS = {month[:3]: month for month in MONTHS if month != "May"} | {"Sept": "September"}
 DAYS = words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
-SHORT_DAYS = {day[:3]: day for day in DAYS} | {"Tues": "Tuesday", "Thurs": "Thursday"}
-
-TITLES = pairs("""
-    Mr Mister, Mrs Missus, Ms Miz, Prof Professor, Rev Reverend, Hon Honorable, Gen General,
-    Maj Major, Col Colonel, Capt Captain, Lt Lieutenant, Sgt Sergeant, Sen Senator, Gov Governor
-""")
-TITLES_OR_STREETS = pairs("Dr Doctor, St Saint, Mt Mount")
-"""What these are before a name."""
-
-SHORT_STREETS = pairs("""
-    Dr Drive, St Street, Ave Avenue, Blvd Boulevard, Rd Road, Ln Lane, Hwy Highway, Pkwy Parkway,
-    Ct Court
-""")
-STREETS = [*SHORT_STREETS, *SHORT_STREETS.values(), "Way", "Place", "Terrace"]
-DIRECTIONS = pairs(
-    "N North, S South, E East, NW Northwest, NE Northeast, SW Southwest, SE Southeast"
-)
-
-CONNECTIVES = pairs("vs versus, e.g for example, i.e that is, approx approximately")
-"""Abbreviations that lead into more, so that their full stop never ends a sentence."""
-
-TRAILERS = pairs("""
-    etc et cetera, Jr Junior, Sr Senior, Inc Incorporated, Ltd Limited, Corp Corporation,
-    Bros Brothers, Dept Department, dept department, Ph.D P H D, lbs pounds
-""")
-"""Abbreviations whose full stop may end a sentence too."""
-
-BEFORE_NUMBERS = pairs("""
-    No number, Nos numbers, Vol volume, Fig figure, Apt apartment, Ste suite, ext extension,
-    p page, pp pages
-""")
-"""Abbreviations only when a number follows."""
-
-STATES = pairs("""
-    AL Alabama, AK Alaska, AZ Arizona, AR Arkansas, CA California, CO Colorado, CT Connecticut,
-    DE Delaware, FL Florida, GA Georgia, HI Hawaii, ID Idaho, IL Illinois, IN Indiana, IA Iowa,
-    KS Kansas, KY Kentucky, LA Louisiana, ME Maine, MD Maryland, MA Massachusetts, MI Michigan,
-    MN Minnesota, MS Mississippi, MO Missouri, MT Montana, NE Nebraska, NV Nevada,
-    NH New Hampshire, NJ New Jersey, NM New Mexico, NY New York, NC North Carolina,
-    ND North Dakota, OH Ohio, OK Oklahoma, OR Oregon, PA Pennsylvania, RI Rhode Island,
-    SC South Carolina, SD South Dakota, TN Tennessee, TX Texas, UT Utah, VT Vermont, VA Virginia,
-    WA Washington, WV West Virginia, WI Wisconsin, WY Wyoming
-""")
+SHORT_DAYS = {day[:3]: day for day in DAYS} | pairs("Tues Tuesday, Thur Thursday, Thurs Thursday")
 
 SENTENCE_STARTERS = words("""
     The A An It Its This That These Those There Then They He She We You I If In On At As But And So
     For To When What Where Which Who How Why Please Turn Take Let Your Our My His Her Do Is Are
+    Would Can Could Should Will Shall Does Did Here After Before Once Also However Just Be Don
 """)
 """Capitalized words that are no names, and so show that a sentence has ended."""
 
-BEFORE_CODES = words("""
-    code codes pin passcode password otp zip zipcode postcode order flight ticket tracking
-    confirmation reference booking account card id serial license licence plate passport invoice
-    policy extension ext dial call phone tel fax mobile ssn isbn uid
+SMALL_WORDS = words("""
+    a an the and or but nor so of to in on at by for from with without into onto over under as than
+    that which who you your i we they he she it its is are was were be been has have had will would
+    can could should may might must do does did if when while because until before after since per
+    each every plus minus up down off out back away ago more less extra total today tomorrow
+    yesterday now then once twice this these those not left remaining already still between
 """)
-"""After one of these, a longer number is read digit by digit."""
+"""Words that are no nouns, and so are not what an amount before them describes."""
 
-BEFORE_YEARS = words(
-    "in since until till from by before after during circa year the early late mid of"
-)
-BEFORE_DECADES = words("the his her my your their early late mid from")
-NOT_PLURALS = words("is was has as its this his us does plus thus always")
-NUMBERED_THINGS = words("""
-    chapter part book volume act scene section article title phase stage type class grade level
-    war bowl episode appendix annex tier division series mark psalm vol
+ADJECTIVES = words("""
+    flat small large new standard one-time monthly annual daily weekly yearly additional extra
+    optional refundable non-refundable single full free quick short long easy typical usual pending
+    recent first last next same minimum maximum modest hefty low
 """)
-"""After one of these, a Roman numeral is a plain number."""
+"""These often stand between an article and an amount, as in "a flat $5 fee"."""
 
-RULERS = words("""
-    Henry Edward George Charles James William Richard Elizabeth Mary Louis Philip Napoleon Frederick
-    Peter Catherine Alexander Nicholas Ivan Paul John Pius Benedict Leo Gregory David Wilhelm
+NOT_PLURALS = words("""
+    is was has as its this his us does plus thus always perhaps unless towards afterwards seems
+    looks means marks remains shows says gives makes takes comes goes includes ends starts begins
+    appears indicates belongs expires
 """)
-"""After one of these, even a lone I, V or X is a Roman numeral."""
+
+COUNTED_NOUNS = words("""
+    people users subscribers followers views viewers customers members visitors residents passengers
+    downloads copies units shares tokens parameters rows records dollars euros pounds years fans
+""")
+"""What is counted in millions and billions."""
+
+PROPER_ADJECTIVES = words("""
+    Parmesan Parmigiano Pecorino Greek Dijon Italian French Swiss Spanish Mexican Thai Japanese
+    Chinese Korean English American Dutch Worcestershire Kosher Yukon Roma Granny Cheddar Gruyère
+    Brussels Sriracha Tabasco Cajun Arborio Basmati Kalamata Monterey Russet Nutella Marsala
+""")
+"""Capitalized words that go on with a recipe's sentence, as in "8 oz. Greek yogurt"."""

@@ -32,6 +32,20 @@ SYMBOLS = {
     "℃": ("degrees Celsius", "摄氏度"),
     "°F": ("degrees Fahrenheit", "华氏度"),
     "℉": ("degrees Fahrenheit", "华氏度"),
+    "∠": ("angle", "角"),
+    "△": ("triangle", "三角形"),
+    "⊥": ("is perpendicular to", "垂直于"),
+    "∥": ("is parallel to", "平行于"),
+    "≅": ("is congruent to", "全等于"),
+    "∈": ("is in", "属于"),
+    "∪": ("union", "并"),
+    "∩": ("intersect", "交"),
+    "∫": ("the integral of", "积分"),
+    "∛": ("cube root of", "三次根号"),
+    "∴": ("therefore", "所以"),
+    "⇒": ("implies", "推出"),
+    "+/-": ("plus or minus", "正负"),
+    "⌘": ("Command", "Command"),
     "§": ("section", "章节"),
     "№": ("number", "编号"),
 }
@@ -78,6 +92,7 @@ ADDRESS_MARKS = {
     "+": ("plus", "加"),
     "~": ("tilde", "波浪号"),
     "%": ("percent", "百分号"),
+    "\\": ("backslash", "反斜杠"),
 }
 
 

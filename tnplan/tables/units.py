@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Name(NamedTuple):
     english: str
-    mandarin: str
+    mandarin: str = ""
 
     def in_english(self, is_one: bool) -> str:
         singular, _, irregular_plural = self.english.partition("|")
@@ -111,6 +111,31 @@ UNITS = _table("""
     kbps, Kbps;         kilobit per second|kilobits per second; 千比特每秒
     Mbps, mbps;         megabit per second|megabits per second; 兆比特每秒
     Gbps;               gigabit per second|gigabits per second; 吉比特每秒
+    KiB;                kibibyte;                               KiB
+    MiB;                mebibyte;                               MiB
+    GiB;                gibibyte;                               GiB
+    TiB;                tebibyte;                               TiB
+    PB;                 petabyte;                               PB
+    IU;                 international unit;                     国际单位
+    mIU;                milli-international unit;               毫国际单位
+    mEq;                milliequivalent;                        毫当量
+    ng;                 nanogram;                               纳克
+    pg;                 picogram;                               皮克
+    μL, µL, uL, mcL;    microliter;                             微升
+    nmol;               nanomole;                               纳摩尔
+    pmol;               picomole;                               皮摩尔
+    cl, cL;             centiliter;                             厘升
+    mV;                 millivolt;                              毫伏
+    mW;                 milliwatt;                              毫瓦
+    Ah;                 amp hour;                               安时
+    MWh;                megawatt hour;                          兆瓦时
+    GWh;                gigawatt hour;                          吉瓦时
+    dBm;                decibel-milliwatt;                      分贝毫瓦
+    kN;                 kilonewton;                             千牛
+    eV;                 electron volt;                          电子伏特
+    atm;                atmosphere;                             标准大气压
+    mbar;               millibar;                               毫巴
+    rad;                radian;                                 弧度
     px;                 pixel;                                  像素
 """)
 
@@ -127,5 +152,20 @@ PER_UNITS = _table("""
     user;               user;       用户
     share, 股;          share;      股
     gallon;             gallon;     加仑
+    mile;               mile;       英里
+    liter, litre;       liter;      升
+    pound;              pound;      磅
+    seat;               seat;       席位
+    item;               item;       件
+    unit;               unit;       单位
+    dose;               dose;       剂
+    serving;            serving;    份
+    visit;              visit;      次
+    game;               game;       场
+    quarter;            quarter;    季度
+    adult;              adult;      成人
+    child;              child;      儿童
+    bag;                bag;        件
+    device;             device;     台
 """)
 """What else may follow a slash."""

@@ -1,0 +1,83 @@
+"""Which words in capitals are said as words, and which letter by letter."""
+
+import regex
+
+from tnplan.scanner import any_of
+from tnplan.tables.common_words import words
+
+SHORT_WORDS = frozenset(
+    words("""
+    ACE ADD AGE AGO AID AIM AIR ALE ALL AMP AND ANT ANY APE APP APT ARC ARE ARK ARM ART ASH ASK ATE
+    AWE AXE BAD BAG BAM BAN BAR BAT BAY BED BEE BEG BET BID BIG BIN BIO BIT BOB BOO BOT BOW BOX BOY
+    BRA BRO BUD BUG BUN BUS BUT BUY BYE CAB CAM CAN CAP CAR CAT COD CON COP COT COW CRY CUB CUE CUP
+    CUT DAD DAM DAY DEN DEV DEW DID DIE DIG DIM DIP DOC DOG DON DOT DRY DUB DUE DUG DUH DUO DYE EAR
+    EAT ECO EEL EGG EGO ELF ELM END EVE EYE FAN FAR FAT FAX FED FEE FEW FIG FIN FIT FIX FLU FLY FOE
+    FOG FOO FOR FOX FRY FUN FUR GAG GAL GAP GAS GAY GEL GEM GEN GET GIG GIN GOD GOT GUM GUN GUT GUY
+    GYM HAD HAM HAS HAT HAY HEN HER HEX HEY HID HIM HIP HIS HIT HOG HOP HOT HOW HUB HUE HUG HUH HUM
+    HUT ICE ICY ILL INK INN ION ITS IVY JAM JAR JAW JAY JET JOB JOG JOY JUG KEY KID KIN KIT LAB LAD
+    LAG LAP LAW LAY LEG LET LID LIE LIP LIT LOG LOT LOW MAD MAN MAP MAT MAX MAY MEH MEN MET MIC MID
+    MIN MIX MOB MOD MOM MOP MUD MUG MUM NAH NAP NAY NET NEW NIL NOD NON NOR NOT NOW NUN NUT OAK OAR
+    OAT ODD OFF OIL OLD ONE OOH OPT ORB ORE OUR OUT OWE OWL OWN PAD PAL PAN PAR PAT PAW PAY PEA PEG
+    PEN PER PET PIE PIG PIN PIT POD POP POT PRE PRO PUB PUN PUP PUT RAG RAM RAN RAP RAT RAW RAY RED
+    REP RIB RID RIG RIM ROB ROD ROT ROW RUB RUG RUM RUN RYE SAD SAG SAW SAY SEA SEE SET SEW SEX SHE
+    SHY SIN SIP SIR SIT SIX SKI SKY SLY SOB SON SOY SPA SPY SUB SUE SUM SUN TAB TAG TAN TAP TAR TAX
+    TEA TEE TEN THE TIE TIN TIP TOE TON TOO TOP TOW TOY TRY TUB TUG TWO UGH URN USE VAN VET VIA VOW
+    WAR WAS WAX WAY WEB WED WET WHY WIG WIN WIT WOE WON WOO WOW YAY YEA YEN YEP YES YET YOU YUM YUP
+    ZAP ZEN ZIP ZOO ANN BEN DAN IAN JIM JOE JON KEN KIM LEE LEO LOS SAM SAN TED TIM TOM
+    SIM LAN WAN GIF ROM DOS MAC NAT NAS CAD SAN GUI PAC DOW ALT DEL VAR INT NUM TAC NIC SOC NOX
+    """)
+)
+"""Words, names and acronyms of three letters. Any other three capitals are spelled."""
+
+WORDS_WHEN_SHOUTED = frozenset(words("SAT ACT LED ERA RIP"))
+"""These are spelled, except among other words in capitals."""
+
+_SPELLED = frozenset(
+    words("""
+    IV AU SI DI AAPL AARP ACLU ADHD ASAP ASPCA BYOB BYOD DMCA EEOC EMEA ESPN FSMA HDMI IAEA
+    IBKR IMEI ISBN ISSN MRSA NAACP NCAA NVDA NYPD LAPD OECD RSVP SSRI UCLA UCSD UCSF UEFI UNHCR USAA
+    USDA USPS USSR UUID WNBA YMCA YWCA AMZN INTC ORCL ADBE CSCO SSDI USCIS EDTA
+    """)
+)
+_NOT_SPELLED = frozenset(
+    words("""
+    HVAC NSAID JPEG MPEG CIDR VLAN WLAN DMARC DKIM SCSI BIPOC QLED FSTAB VRAM SDRAM MYSQL NGINX TSAR
+    CPAP BIPAP GMAT LSAT MCAT PSAT WPAD PFAS NCLEX
+    """)
+)
+
+_WELL_KNOWN = frozenset(words("USA USB USD USDA ATM URL UTC EST HDMI MRSA UCLA NVDA WNBA"))
+
+_ONSETS = words("""
+    B C D F G H J K L M N P Q R S T V W X Z BL BR CH CHR CL CR DR DW FL FR GH GL GN GR KL KN KR PH
+    PHR PL PR PS RH SC SCH SCR SH SHR SK SL SM SN SP SPH SPL SPR SQ ST STR SW TH THR TR TW WH WR
+""")
+_CODAS = words("""
+    B C D F G H K L M N P Q R S T V W X Z BB BT CH CK CT DD DTH FF FT FTH GG GH GHT GHTH GN HN LB LCH
+    LD LF LK LL LM LP LSH LT LTH MB MM MN MP MPH MPT NC NCH ND NG NGTH NK NN NT NTH NX PH PP PT PTH RB
+    RC RCH RD RF RG RK RL RLD RM RN RP RR RSH RST RT RTH SC SH SK SM SP SS ST TCH TH TT TZ WD WK WL WN
+    XT XTH ZZ
+""")
+_VOWEL = "[AEIOUY]"
+_SAYABLE = regex.compile(rf"{any_of(_ONSETS)}?{_VOWEL}(?:.*{_VOWEL})?(?:{any_of(_CODAS)}S?)?")
+_HAS_VOWEL = regex.compile(_VOWEL)
+
+
+def is_initialism(capitals: str) -> bool:
+    """Whether they are said letter by letter, though a voice could take them for a word.
+
+    Voices spell two capitals, and those that have no vowel, without being told.
+    """
+    if capitals in _SPELLED:
+        return True
+    if len(capitals) < 3 or not _HAS_VOWEL.search(capitals):
+        return False
+    if len(capitals) == 3:
+        return capitals not in SHORT_WORDS
+    return capitals not in _NOT_SPELLED and not _SAYABLE.fullmatch(capitals)
+
+
+def needs_spelling(capitals: str) -> bool:
+    """The same, but for those that every voice knows, or that no word starts like, as "FDA"."""
+    is_plain_to_see = len(capitals) == 3 and not _SAYABLE.match(capitals)
+    return is_initialism(capitals) and not is_plain_to_see and capitals not in _WELL_KNOWN

@@ -1,0 +1,86 @@
+"""Addresses, versions, options and the other things that are typed at a computer."""
+
+import regex
+
+from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
+from tnplan.cues import Cue
+from tnplan.english.codes import each_character
+from tnplan.english.numbers import each_digit, in_pairs, number
+from tnplan.numerals import DIGIT, IP_ADDRESS, VERSION
+from tnplan.scanner import Match, Rules
+from tnplan.tables.common_words import words
+from tnplan.tables.symbols import ADDRESS_MARKS, column
+
+_MARKS = column(ADDRESS_MARKS, "en")
+_HEX = r"[\dA-Fa-f]"
+_SOFTWARE = Cue(
+    words("version versions v python ios ipados macos node php ruby go java release update kernel"),
+    between=r"[ ]?(?:[\d.]{3,8}[ ](?:to|or|and)[ ])?",
+)
+
+RULES = Rules()
+
+
+@RULES.of(ADDRESS_START, ADDRESS)
+# ".env" and ".pdf", and the marks before the @ of "j.doe-2@example.com".
+@RULES.of(
+    r"\.", r"(?<=[ (`\"*])\.[a-zA-Z][a-z\d]{1,12}\b|(?<=\w)\.[a-z][a-z\d]{0,4}\b(?<=\d\.\w{2,5})"
+)
+@RULES.of(r"[.\-]", r"(?<=\w)[.\-](?=[\w.\-+]{1,32}@\w)")
+@RULES.of(DIGIT, rf"{IP_ADDRESS}(?::\d{{1,5}})?")
+@RULES.of(":", r"(?<=localhost):\d{2,5}\b")
+def _address(match: Match) -> str:
+    return read_address(match[0], _MARKS, each_digit)
+
+
+# A Windows path.
+RULES.fixed(":", r"(?<=\b[A-Z]):(?=\\)", "colon")
+RULES.fixed(
+    r"\\",
+    r"\\(?:(?<=(?:\b[A-Z]:|%|\\|HK[A-Z_]{2,20})\\(?:[^\n,;]{0,80}\\)?)|(?=\\\w))",
+    "backslash",
+)
+RULES.fixed("/", r"(?<=\d\.\d{1,3}\.\d{1,3}|[ ])/(?=\d\d?\b)(?<![\d)][ ]/)", "slash")
+
+
+@RULES.of(r"[\dA-Fa-f]", rf"{_HEX}{{2}}(?P<mark>[:\-])(?:{_HEX}{{2}}(?P=mark)){{4}}{_HEX}{{2}}\b")
+@RULES.of(DIGIT, rf"0[xX]{_HEX}{{1,32}}\b|0b[01]{{2,32}}\b")
+def _hexadecimal(match: Match) -> str:
+    """As in "0x1F04", or a MAC address."""
+    return each_character(match[0])
+
+
+@RULES.of("#", rf"\#(?=\d{{0,5}}[A-Fa-f]|0){_HEX}{{6}}\b")
+def _color(match: Match) -> str:
+    return f"hash {each_character(match[0])}"
+
+
+@RULES.of(DIGIT, r"802\.(?P<part>11|1|3)(?P<letters>[a-zA-Z]{0,2})\b")
+def _network_standard(match: Match) -> str:
+    return (
+        f"{in_pairs('802')} dot {number(match['part'])} {each_character(match['letters'])}".strip()
+    )
+
+
+@RULES.of(DIGIT, r"\d{1,2}\.[1-9]\d(?![.,]?\d)", after=_SOFTWARE)
+@RULES.of(DIGIT, VERSION)
+def _version(match: Match) -> str:
+    return " point ".join(map(number, match[0].split(".")))
+
+
+@RULES.of(
+    "-",
+    r"(?<=[ `(])(?:--(?=[a-z]{2})|-(?P<letters>[a-zA-Z]{1,4})\b(?<!-(?:ing|ed|ly|er|est|tion|ish|ness|ful|less|able)))",
+)
+def _option(match: Match) -> str:
+    """As in "--force" or "-rf"."""
+    letters = match["letters"]
+    if not letters:
+        return "dash dash"
+    is_word = len(letters) > 3 and regex.search("[aeiou]", letters)
+    return f"dash {letters if is_word else each_character(letters)}"
+
+
+RULES.fixed("D", r"(?<=\+[ ]?)Del\b", "Delete")
+# A ticker is said without its sign, but a shell's variable is not.
+RULES.fixed(r"\$", r"\$(?!HOME|PATH|USER|PWD|SHELL)(?=[A-Z]{2,5}\b)", "")

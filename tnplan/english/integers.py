@@ -1,0 +1,113 @@
+"""Digits with no unit or separator, which the words around them make a code, a label or a year."""
+
+from tnplan.cues import Cue
+from tnplan.english import topics
+from tnplan.english.dates import MONTH_NAME
+from tnplan.english.numbers import each_digit, in_pairs, number, plural, year
+from tnplan.english.phones import read_groups
+from tnplan.english.short_forms import STREETS
+from tnplan.english.topics import word_before
+from tnplan.english.words import NOT_PLURALS
+from tnplan.numerals import DASH, DIGIT, NO_MORE_DIGITS
+from tnplan.scanner import Match, Rules, any_of
+from tnplan.tables.common_words import words
+
+_ENDS = r"(?![.,:/]?\d|[\-–]\d)"
+_PLURAL_NOUN = (
+    rf"[ ](?!{any_of(NOT_PLURALS)}\b)"
+    r"(?:[a-z]{1,14}[a-rt-z]s|people|(?:wo)?men|children|feet|percent)\b"
+)
+_YEAR = r"(?:(?:1[1-9]|20)\d\d|10[1-9]\d)"
+_NAMED_BY_NUMBER = any_of(
+    words("error errors status response page plan plans form forms MAX Dreamliner Ti Pro Series")
+)
+_PLAIN_NUMBER = Cue(
+    ["the number", "a number", "total number", "atomic number", "mass number", "the numbers"],
+    between=r"(?:[ ](?:is|are|was))?[ ](?:\d{1,4},?[ ](?:and[ ])?){0,4}",
+)
+
+BEFORE_MEASURES = Rules()
+"""The letters after these numbers are no units."""
+
+RULES = Rules()
+
+
+@BEFORE_MEASURES.of(
+    DIGIT,
+    rf"[1-9]\d{{0,4}}(?=[A-D]?(?:[ ][\p{{Lu}}\d]\w{{0,15}}\.?){{1,3}}[ ]{any_of(STREETS)}\b)",
+)
+# "1080p", "401(k)", "1099-INT" and "529 plan".
+@BEFORE_MEASURES.of(
+    DIGIT,
+    r"(?:1[1-9]|20)\d\d(?=[ ]?(?:B\.?C|A\.?D|CE\b))|(?:240|360|480|720|1080|1440|2160)(?=[pi]\b)",
+)
+@BEFORE_MEASURES.of(
+    DIGIT, r"(?:40[13]|457|501)(?=\([a-z]\)|[kKb]\b)|109[589](?=-[A-Z])|1040(?=-?[A-Z])"
+)
+@BEFORE_MEASURES.of(DIGIT, rf"(?:[345][0-2]\d|7[0-8]7|1040|1099)(?=[ ]{_NAMED_BY_NUMBER}\b)")
+def _label(match: Match) -> str:
+    """Reads "1420 Elm Street" in two halves, as a year is read."""
+    return in_pairs(match[0])
+
+
+@BEFORE_MEASURES.of(DIGIT, r"(?P<model>7[0-8]7|1099|1040)s\b")
+def _labels(match: Match) -> str:
+    return plural(in_pairs(match["model"]))
+
+
+@RULES.of(
+    DIGIT,
+    rf"(?P<first>{_YEAR}){DASH}(?P<last>{_YEAR}|\d\d){NO_MORE_DIGITS}(?!{_PLURAL_NOUN})",
+    unless=topics.CODE,
+)
+def _years(match: Match) -> str:
+    """As in "1914-1918" or "2023-24"."""
+    last = match["last"]
+    last_words = year(int(last)) if len(last) == 4 else number(last)
+    joint = "and" if word_before(match) == "between" else "to"
+    return f"{year(int(match['first']))} {joint} {last_words}"
+
+
+@RULES.of(DIGIT, rf"(?:19|20)\d\d(?<=\bend(?:s|ing)[ ]in[ ]....){_ENDS}", unless=topics.ABOUT_CARDS)
+@RULES.of(
+    DIGIT,
+    rf"{_YEAR}(?<=(?:\b(?i:{any_of(topics.BEFORE_YEARS)})|\b{MONTH_NAME}\.?(?:[ ]\d\d?,)?)[ ]....)"
+    rf"(?<!\bend(?:s|ing)[ ]in[ ]....){_ENDS}",
+)
+def _certain_year(match: Match) -> str:
+    return year(int(match[0]))
+
+
+RULES.of(DIGIT, rf"\d{{3,4}}{_ENDS}(?!(?<=0){_PLURAL_NOUN})", after=topics.LABEL)(_label)
+
+_GROUPS = rf"\d{{3,32}}(?:[ \-]\d{{3,8}}){{0,5}}(?:-\d{{1,2}})?{_ENDS}"
+_NOT_COUNTING = rf"(?!(?<=0){_PLURAL_NOUN})"  # As "500 chairs" is.
+RULES.of(DIGIT, _GROUPS + _NOT_COUNTING, after=topics.CODE)(read_groups)
+RULES.of(DIGIT, _GROUPS + _NOT_COUNTING, after=topics.CODE_OR_COUNT)(read_groups)
+RULES.of(
+    DIGIT, rf"(?=\d{{4}}|\d{{3}}[ \-]\d){_GROUPS}", after=topics.NAMED_NUMBER, unless=_PLAIN_NUMBER
+)(read_groups)
+RULES.of(DIGIT, rf"(?=\d{{4}}|\d{{3}}[ \-]\d){_GROUPS}(?!{_PLURAL_NOUN})", after=topics.SECRET_IS)(
+    read_groups
+)
+RULES.of(DIGIT, rf"(?:[2-9]11|988|999|11[12]|101|000){_ENDS}", after=topics.ABOUT_CALLS)(
+    read_groups
+)
+RULES.of(DIGIT, rf"(?<=\#)\d{{4,32}}{_ENDS}|911{_ENDS}(?!{_PLURAL_NOUN})")(read_groups)
+
+
+@RULES.of(DIGIT, rf"\d{{5,32}}(?<!000){_ENDS}(?!{_PLURAL_NOUN})")
+def _long_number(match: Match) -> str:
+    """Whoever writes a long amount parts its thousands, except in a sum."""
+    is_code = len(match[0]) >= 8 or topics.ABOUT_CODES.precedes(match)
+    if is_code and not topics.ABOUT_MATH.precedes(match):
+        return each_digit(match[0])
+    return number(match[0])
+
+
+@RULES.of(
+    DIGIT,
+    rf"(?<![\w#]|[+*×=÷][ ]?){_YEAR}{_ENDS}(?![ ]?[+*×=÷]|{_PLURAL_NOUN})",  # Nor in a sum.
+)
+def _year(match: Match) -> str:
+    return year(int(match[0]))

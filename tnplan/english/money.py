@@ -1,0 +1,83 @@
+"""Amounts of money."""
+
+from tnplan.english.numbers import cardinal, number
+from tnplan.english.topics import ABOUT_MATH, word_before
+from tnplan.english.units import DETERMINER, NOUN, PER, describes_a_noun, per_words
+from tnplan.english.words import POWERS, SHORT_SCALES
+from tnplan.numerals import (
+    AMOUNT,
+    CURRENCY,
+    DIGIT,
+    NUMBER_START,
+    PRICE_START,
+    RANGE_END,
+    SIGN,
+    Number,
+    amounts,
+)
+from tnplan.plain import WORD_END
+from tnplan.scanner import Match, Rules, any_of
+from tnplan.tables.currencies import CURRENCIES, Currency
+
+_SCALE = (
+    rf"(?:[ \-](?P<scale>(?i:{any_of([*POWERS.values(), 'lakh', 'crore'])})|bn|mil|[MB](?![\-&]))"
+    rf"|(?P<scale>(?i:{any_of(SHORT_SCALES)}))){WORD_END}"
+)
+_CODES = any_of(code for code in CURRENCIES if len(code) == 3 and code.isalpha())
+
+RULES = Rules()
+
+
+def amount_words(match: Match) -> str:
+    """A number or a range with its scale, such as "two to three million"."""
+    if match["upper"]:
+        joint = " and " if word_before(match) == "between" else " to "
+        words = joint.join(map(number, amounts(match)))
+    else:
+        words = number(match["amount"])
+    if not match["scale"]:
+        return words
+    scale = match["scale"].casefold()
+    return f"{words} {SHORT_SCALES.get(scale, scale)}"
+
+
+@RULES.of(
+    NUMBER_START,
+    rf"(?P<sign>{SIGN})(?P<amount>{AMOUNT}){RANGE_END}?(?:{_SCALE})?"
+    rf"[ ]?(?![$¥]){CURRENCY}(?![ ]?\d|\p{{Latin}})(?:{PER})?",
+)
+@RULES.of(
+    PRICE_START,
+    rf"{DETERMINER}(?P<sign>{SIGN}){CURRENCY}[ ]?(?P<sign>-(?=\d))?(?P<amount>{AMOUNT})"
+    rf"(?:[\-–](?P<upper>{AMOUNT}))?(?:{_SCALE})?"
+    rf"(?:[ ](?P<code>{_CODES}|dollars){WORD_END})?(?:{PER})?{NOUN}",
+)
+def _money(match: Match) -> str:
+    """The currency stands before the amount, as in "$4.50", or after it, as in "4.50 EUR"."""
+    currency = CURRENCIES.get(match["code"]) or CURRENCIES[match["currency"]]
+    amount = Number.parse(match["amount"])
+    decimals = amount.fraction.rstrip("0")
+    minor = int(decimals.ljust(2, "0"))
+    fits_minor_units = minor == 0 or (currency.minor is not None and len(decimals) <= 2)
+    is_singular = describes_a_noun(match)
+    if match["scale"] or match["upper"] or not fits_minor_units:
+        words = f"{amount_words(match)} {currency.major.in_english(is_singular)}"
+    else:
+        words = _major_and_minor(currency, int(amount.whole), minor, is_singular)
+    sign = "minus " if match["sign"] else ""
+    return sign + words + per_words(match)
+
+
+@RULES.of(DIGIT, r"(?P<pence>\d\d?)p(?!\w|[ ]?[=+\-])", unless=ABOUT_MATH)
+def _pence(match: Match) -> str:
+    return _major_and_minor(CURRENCIES["£"], 0, int(match["pence"]), is_singular=False)
+
+
+def _major_and_minor(currency: Currency, major: int, minor: int, is_singular: bool) -> str:
+    """Such as "four dollars and fifty cents". A part that is zero is left out, unless both are."""
+    parts = []
+    if major or not minor:
+        parts.append(f"{cardinal(major)} {currency.major.in_english(is_singular or major == 1)}")
+    if minor and currency.minor:
+        parts.append(f"{cardinal(minor)} {currency.minor.in_english(is_singular or minor == 1)}")
+    return " and ".join(parts)

@@ -1,0 +1,48 @@
+"""Numbers that a dash or a colon joins, and that make no range: scores, records and ratios."""
+
+import regex
+
+from tnplan.english import topics
+from tnplan.english.numbers import in_pairs, number
+from tnplan.numerals import AMOUNT, DIGIT, NO_MORE_DIGITS
+from tnplan.scanner import Match, Rules
+
+_SET = r"[0-7][\-–][0-7]"
+_TIEBREAK = r"(?:[ ]?\(\d\d?(?:[\-–]\d\d?)?\))?"
+_WON_SET = r"(?:[67][\-–][0-7]|[0-5][\-–][67])"
+
+RULES = Rules()
+
+
+def _numbers(match: Match) -> list[str]:
+    return [number(digits) for digits in regex.findall(r"\d+", match[0])]
+
+
+@RULES.of(DIGIT, rf"(?<={_SET}{_TIEBREAK},?[ ]){_WON_SET}{NO_MORE_DIGITS}")
+@RULES.of(DIGIT, rf"{_WON_SET}(?={_TIEBREAK},?[ ]{_SET}(?!\d))")
+@RULES.of(DIGIT, rf"(?:[67][\-–][0-6]){NO_MORE_DIGITS}", after=topics.ABOUT_TENNIS)
+def _tennis_set(match: Match) -> str:
+    return " ".join(_numbers(match)).replace("zero", "love")
+
+
+@RULES.of(DIGIT, r"\d\d?[\-–]\d\d?(?=[ ]record\b)")
+@RULES.of(DIGIT, rf"\d\d?[\-–]\d\d?{NO_MORE_DIGITS}", after=topics.ABOUT_RECORDS)
+def _wins_and_losses(match: Match) -> str:
+    return " and ".join(_numbers(match))
+
+
+@RULES.of(DIGIT, rf"(?<![\w\-])\d\d?(?:[\-–]\d\d?){{2,4}}{NO_MORE_DIGITS}")
+def _run(match: Match) -> str:
+    """A formation such as "4-4-2", or a record such as "20-3-1", which is no "twenty-three"."""
+    numbers = _numbers(match)
+    return (", " if any(each.endswith("ty") for each in numbers) else " ").join(numbers)
+
+
+@RULES.of(DIGIT, rf"7[0-8]7-(?:[1-9]00|10|[89]){NO_MORE_DIGITS}(?!,\d)")
+def _airliner(match: Match) -> str:
+    return " ".join(map(in_pairs, match[0].split("-")))
+
+
+@RULES.of(DIGIT, rf"{AMOUNT}(?::{AMOUNT}){{1,3}}")
+def _ratio(match: Match) -> str:
+    return " to ".join(map(number, match[0].split(":")))

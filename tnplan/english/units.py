@@ -1,0 +1,210 @@
+"""How a unit is written after its number, and which unit a letter such as "m" stands for."""
+
+from collections.abc import Callable
+
+from tnplan.english import topics
+from tnplan.english.topics import word_before
+from tnplan.english.unit_names import DIVISORS, ENGLISH_UNITS
+from tnplan.english.words import ADJECTIVES, COUNTED_NOUNS, PROPER_ADJECTIVES, SMALL_WORDS
+from tnplan.numerals import POWER, Number, with_power
+from tnplan.plain import WORD_END
+from tnplan.scanner import Match, any_of
+from tnplan.tables.units import Name
+
+_POWERS = {"2": "square ", "3": "cubic "}
+_INCH = Name("inch|inches")
+_FOOT = ENGLISH_UNITS["ft"]
+
+_SYMBOL = (
+    rf"(?:[ ]|-(?=\p{{L}}{{2}}|L))?(?P<unit>{any_of([*ENGLISH_UNITS, 'k', 'M', 'B', 'bn'])})"
+    r"(?:(?<!\p{L})|(?![\p{Latin}'’&]|-\p{Latin}|(?<=[A-Z]|\dd)\d))"  # It is not the start of a word.
+)
+_AFTER_INCHES = any_of(
+    "long wide tall deep thick apart of screen display monitor pan skillet".split()
+)
+_INCHES = (
+    rf"-?(?P<unit>in){WORD_END}(?!-)"
+    rf"|(?<=(?:ft|ft\.|[x×])[ ]?[\d.]{{1,5}})[ ](?P<unit>in){WORD_END}"
+    rf"|[ ](?P<unit>in)(?=[.,;)²³/]|[ ][x×(]\W?\d|[ ]{_AFTER_INCHES}\b)"
+)
+# A quotation mark is a unit only if it closes no quotation.
+_MARKS = (
+    r"""(?P<unit>[″′]|["”](?<!(?:[\s(]"|“)(?:[^"”\n]|\d"(?=[ ]?[x×])){0,100}.)"""
+    r"""|['’](?![\w'’])(?<![\s(]['‘][^'’\n]{0,100}.))"""
+)
+_OWN_STOP = (
+    rf"(?:(?<=[a-zA-Z])\.(?=[,;:)/]|[ ](?:[a-z(×=–]|{any_of(PROPER_ADJECTIVES)}\b)"
+    r"|(?<=(?:ft|lb|lbs|hr|hrs|min|yr|yrs)\.)[ ]\d)"
+    # An ingredient on a line of its own is no sentence.
+    r"|(?<=\n(?:[\-*•][ ])?[\d/ .½¼¾⅓⅔]{1,8}(?i:oz|lb|lbs|tsp|tbsp|c|qt))\.(?=[ ]))"
+)
+"""The full stop of an abbreviated unit, where the sentence goes on after it."""
+
+PER = (
+    rf"(?:\.?[ ]?/[ ]?(?P<per>{any_of(DIVISORS)})(?P<per_power>{POWER})?{WORD_END}){{1,2}}"
+    r"(?:\.(?=[,;:)]|[ ][a-z(]))?"
+)
+"""As in "/h", "/month" or "/kg/day"."""
+
+UNIT = (
+    rf"(?:{_SYMBOL}|{_INCHES}|{_MARKS})(?P<power>{POWER}(?!\d))?"
+    rf"(?P<counts>(?<=\d[mB])(?=[ ]{any_of(COUNTED_NOUNS)}\b))?"
+    r"(?P<is_time>(?<=\dm)(?=[ ](?:ago|late|early|left|remaining)\b))?"
+    rf"(?:{PER}|{_OWN_STOP})?"
+)
+
+DETERMINER = (
+    r"(?P<determiner>(?<=\b(?i:an?|the|your|this|that|our|my|his|her|their|its|each|every|one)[ ]"
+    rf"(?:{any_of(ADJECTIVES)}[ ])?))?"
+)
+NOUN = rf"(?(determiner)(?P<noun>(?=[ ](?!{any_of(SMALL_WORDS)}\b)\p{{L}}))?)"
+"""Between a DETERMINER and a NOUN an amount is singular, as in "a five dollar fee"."""
+
+
+def describes_a_noun(match: Match) -> bool:
+    """Whether the amount is the "$5" of "a $5 fee", or the "5-lb" of "5-lb bags"."""
+    if match["determiner"] is not None and word_before(match) in ("a", "an"):
+        return True
+    return match["noun"] is not None or f"-{match['unit']}" in match[0]
+
+
+def per_words(match: Match) -> str:
+    """Such as " per square meter", with its leading space, or nothing."""
+    names = [DIVISORS[symbol].in_english(is_one=True) for symbol in match.captures("per")]
+    if not names:
+        return ""
+    if match["per_power"] and names[-1] == "second":
+        names[-1] = "second squared"
+    else:
+        names[-1] = with_power(names[-1], match["per_power"], _POWERS)
+    return "".join(f" per {name}" for name in names)
+
+
+def unit_words(match: Match, is_one: bool) -> str:
+    """Such as " square meters per second", with its leading space, or nothing."""
+    symbol = match["unit"]
+    if not symbol:
+        return per_words(match)
+    choose = _CHOOSERS.get(symbol)
+    name = choose(match) if choose else ENGLISH_UNITS[symbol]
+    if name is None:
+        return f" {symbol}{per_words(match)}"
+    words = name.in_english(is_one or describes_a_noun(match))
+    return f" {with_power(words, match['power'], _POWERS)}{per_words(match)}"
+
+
+def _value(match: Match) -> float:
+    """Of the amount before the unit. A fraction counts as a half."""
+    if not match["amount"]:
+        return 0.5
+    amount = Number.parse(match["upper"] or match["amount"])
+    return float(f"{'-' * amount.negative}{amount.whole}.{amount.fraction}0")
+
+
+def _is_attached(match: Match) -> bool:
+    return match.string[match.start("unit") - 1] != " "
+
+
+def _scale(word: str) -> Name:
+    return Name(f"{word}|{word}")
+
+
+def _small_m(match: Match) -> Name:
+    if match["counts"] is not None:
+        return _scale("million")
+    is_time = match["is_time"] is not None or topics.ABOUT_TIME.precedes(match)
+    return ENGLISH_UNITS["min" if is_time and _is_attached(match) and not match["per"] else "m"]
+
+
+def _capital_m(match: Match) -> Name | None:
+    if not _is_attached(match):
+        return Name("molar|molar") if topics.ABOUT_CHEMISTRY.precedes(match) else None
+    return None if topics.PLACE.precedes(match) else _scale("million")
+
+
+def _capital_b(match: Match) -> Name | None:
+    is_amount = match["counts"] is not None or not _value(match).is_integer()
+    return _scale("billion") if is_amount and _is_attached(match) else None
+
+
+def _small_k(match: Match) -> Name | None:
+    is_race = _value(match) in (5, 10) and word_before(match) in ("a", "the", "your", "first", "my")
+    return None if is_race or _value(match) == 401 else _scale("thousand")
+
+
+def _capital_k(match: Match) -> Name | None:
+    """Screens, races and gold keep their letter: 4K, 10K and 18K."""
+    value = _value(match)
+    if value >= 1000 or (value >= 100 and not _is_attached(match)):
+        return ENGLISH_UNITS["K"]
+    keeps_letter = value < 1 or value in (1, 2, 3, 4, 5, 6, 8, 10, 14, 18, 22, 24, 401)
+    return None if keeps_letter or topics.PLACE.precedes(match) else _scale("thousand")
+
+
+def _degrees(match: Match) -> Name | None:
+    """The F of "350F", but not of "seat 23F"."""
+    if topics.PLACE.precedes(match) or topics.ABOUT_SEATS.precedes(match):
+        return None
+    value = _value(match)
+    is_heat = 60 <= value <= 550 or value < 0 or not value.is_integer()
+    is_heat = is_heat or (value < 60 and not _is_attached(match))
+    return ENGLISH_UNITS[match["unit"]] if is_heat or topics.ABOUT_HEAT.precedes(match) else None
+
+
+def _amps(match: Match) -> Name | None:
+    is_current = not _value(match).is_integer() or topics.ABOUT_CURRENT.precedes(match)
+    return ENGLISH_UNITS["A"] if is_current and not topics.PLACE.precedes(match) else None
+
+
+def _if_apart(match: Match) -> Name | None:
+    return None if _is_attached(match) else ENGLISH_UNITS[match["unit"]]
+
+
+def _unless_a_place(match: Match) -> Name | None:
+    """The L of "2L", but not of "size 32L"."""
+    is_label = _is_attached(match) and topics.PLACE.precedes(match)
+    return None if is_label else ENGLISH_UNITS[match["unit"]]
+
+
+def _small_d(match: Match) -> Name | None:
+    is_label = _value(match) in (2, 3) or topics.ABOUT_MATH.precedes(match)
+    return None if is_label else _unless_a_place(match)
+
+
+def _pints_or_points(match: Match) -> Name:
+    is_points = _value(match) > 4 or topics.ABOUT_POINTS.precedes(match)
+    return ENGLISH_UNITS["pts" if is_points else "pt"]
+
+
+def _count_or_carats(match: Match) -> Name:
+    return Name("carat") if _value(match) < 4 else ENGLISH_UNITS["ct"]
+
+
+def _basis_points_or_bits(match: Match) -> Name:
+    is_speed = _value(match) >= 1200
+    return Name("bit per second|bits per second") if is_speed else ENGLISH_UNITS["bps"]
+
+
+def _feet_or_minutes(match: Match) -> Name:
+    return ENGLISH_UNITS["min"] if topics.ABOUT_FOOTBALL.precedes(match) else _FOOT
+
+
+_CHOOSERS: dict[str, Callable[[Match], Name | None]] = {
+    "m": _small_m,
+    "M": _capital_m,
+    "B": _capital_b,
+    "bn": lambda _: _scale("billion"),
+    "k": _small_k,
+    "K": _capital_k,
+    "A": _amps,
+    "d": _small_d,
+    "pt": _pints_or_points,
+    "ct": _count_or_carats,
+    "bps": _basis_points_or_bits,
+    **dict.fromkeys("FC", _degrees),
+    **dict.fromkeys("NJc", _if_apart),
+    **dict.fromkeys("LW", _unless_a_place),
+    **dict.fromkeys(["in", '"', "”", "″"], lambda _: _INCH),
+    **dict.fromkeys("'’′", _feet_or_minutes),
+}
+"""For symbols that can be several things. None leaves one as the letter that it is."""
