@@ -11,6 +11,8 @@ from piper import PiperConfig, PiperVoice
 from piper.config import PhonemeType
 from platformdirs import user_cache_path
 
+from server.backbones.letter_names import mark_letters
+
 # espeak recites the names of ornaments, and piper-tts takes text in double brackets for phonemes.
 _ORNAMENTS_AND_BRACKETS = r"[[^\w\p{P}\p{Sc}+=°]\[\]]+"
 # espeak joins "a.b.c" into one word, and a long one overruns its buffer.
@@ -38,7 +40,15 @@ def ipa_frontend(espeak_voice: str) -> PiperVoice:
 
 def phonemize(frontend: PiperVoice, text: str) -> list[str]:
     """Spaces between words, and the marks that end clauses, count as phonemes."""
+    if _reads_english(frontend.config):
+        text = mark_letters(text)
     phonemes: list[str] = []
     for index, sentence in enumerate(frontend.phonemize(_UNSAFE.sub(" ", text))):
         phonemes += [" ", *sentence] if index else sentence
     return phonemes
+
+
+def _reads_english(config: PiperConfig) -> bool:
+    """Whether espeak spells the text, as English. Some voices take letters as they are."""
+    language = config.espeak_voice.partition("-")[0]
+    return config.phoneme_type is PhonemeType.ESPEAK and language == "en"
