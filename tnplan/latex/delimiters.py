@@ -120,6 +120,12 @@ INLINE = (
     f"{_OPENING_DOLLAR}(?:{'|'.join(_BETWEEN_DOLLARS)})",
     _BARE,
 )
+ABSOLUTE_VALUE = (
+    r"(?<![|\nA-Za-z\d])(?P<formula>\|[\-−]?[a-z\d][a-z\d.+\-−]{0,10}\|)"
+    r"(?=[ ]?[=<>≤≥+]|[ ]?(?:的|等于|表示))"
+)
+"""In plain text, as in "|x-3| < 5". Without this, the bars would be taken for a table's."""
+
 NEXT_STRETCH = _to_the_end(_ON_ANY_LINE, _CLOSER)
 STRAY_DELIMITER = r"(?<=\n[ \t]{0,16})\$\$(?=[ \r]?(?:\n|\Z))"
 """The closer of a formula that seemed to have turned into prose."""

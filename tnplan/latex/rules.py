@@ -24,15 +24,16 @@ def opening_rules(language: str, may_switch: bool) -> list[Rule]:
         spoken = read_formula(match["formula"], other if switches else language)
         return spoken + (match["ending"] or "")  # As in "the $n$th".
 
-    def rule(pattern: str) -> Rule:
+    def rule(pattern: str, first: str = r"[$\\]") -> Rule:
         if may_switch:
             start = f"(?:{_AT_SENTENCE_START}(?P<first>))?"
             pattern = f"{start}(?>{pattern})(?:(?={evidence})(?P<other>))?"
-        return Rule(r"[$\\]", pattern, read, unless=IN_CODE)
+        return Rule(first, pattern, read, unless=IN_CODE)
 
     return [
         rule(delimiters.DISPLAY)._replace(kind="block"),
         *map(rule, delimiters.INLINE),
+        rule(delimiters.ABSOLUTE_VALUE, first=r"\|"),
         Rule(r"\$", delimiters.STRAY_DELIMITER, lambda _: ""),
     ]
 

@@ -2,8 +2,8 @@
 
 from tnplan.cues import Cue
 from tnplan.mandarin.numbers import number
-from tnplan.mandarin.words import MEASURE
-from tnplan.numerals import SUPERSCRIPT, plain_form
+from tnplan.mandarin.words import COUNTS_NOTHING, MEASURE
+from tnplan.numerals import AMOUNT, DIGIT, SUPERSCRIPT, plain_form
 from tnplan.scanner import Match, Rules
 from tnplan.tables.common_words import words
 
@@ -15,6 +15,8 @@ _MENU = Cue(
     within=50,
 )
 _SUBTRACTION = Cue(words("= 计算 算 化简 求 方程 不等式 函数 式子 分解 展开 等于"), within=30)
+
+_CALCULATE = Cue(words("计算 算 算一下 算一算 口算 化简"), between=r"[ ：:]{0,2}[\d./+×÷\- ]{0,24}")
 
 _VARIABLE = r"(?<![A-Za-z]{3})[a-zπα-ω]"
 _OPERAND_BEFORE = rf"(?:[\d)）²³%]|{_VARIABLE})[ ]?"
@@ -29,6 +31,17 @@ RULES.table(
     r"(?:(?<=[\w)）%|][ ]){}(?=[ ])|{}(?=[ ]?[\-−¥$]?\d)|(?<=[\w)）|]){}(?=[a-zπ](?![a-z>/])|\p{Han}))",
 )
 
+
+@RULES.of(DIGIT, rf"{AMOUNT}(?=[ ]?-[ ]?\d[\d.]{{0,8}}+[ ]?(?:等于|的差|的结果|得|[+×÷]))")
+@RULES.of(DIGIT, rf"{AMOUNT}(?=[ ]?-[ ]?\d[\d.]{{0,8}}+{COUNTS_NOTHING})", after=_CALCULATE)
+def _minuend(match: Match) -> str:
+    """It starts no range."""
+    return number(match[0])
+
+
+RULES.fixed("-", r"(?<=\d[ ]?)-(?=[ ]?\d[\d./]{0,8}+[ ]?(?:的差|的结果|得|[+×÷]))", "减")
+RULES.fixed("-", r"(?<=\d[ ]?)-(?=[ ]?\d)", "减", after=_CALCULATE)
+RULES.fixed(r"[\-–]", r"(?<=\d/\d\d?[ ]?)[\-–](?=[ ]?\d\d?(?:/\d\d?)?+(?![ ]?[=+\-]))", "到")
 # A hyphen is a minus in an equation, or beside a power, a bracket or a variable with its factor.
 _MINUS = rf"(?<={_OPERAND_BEFORE})[\-−–]"
 RULES.fixed(
@@ -78,6 +91,13 @@ RULES.fixed("[xX]", r"(?<=\d[ ]?)[xX](?=[ ]?\d)", "乘")
 RULES.fixed("[xX×]", r"(?<=\d)[xX×](?=[ ]?(?:倍速|倍))", "")
 RULES.fixed("[xX×]", r"(?<=\d)[xX×](?=[ ]?(?:光学|数码|变焦|速|播放|杠杆|积分|放大|的速度))", "倍")
 RULES.fixed("[!！]", r"(?<=\d|(?<![A-Za-z])n)!(?=[ ]?[=＝×/][ ]?[\d(n])", "的阶乘")
+
+
+@RULES.of("[²³⁴⁺⁻]", rf"(?<=[A-Za-z₀-₉])(?P<charge>[²³⁴])?(?P<sign>⁺|⁻(?!{SUPERSCRIPT}))")
+def _charge(match: Match) -> str:
+    """Of an ion, as in "Fe³⁺"."""
+    amount = number(plain_form(match["charge"])) if match["charge"] else ""
+    return amount + ("正" if match["sign"] == "⁺" else "负")
 
 
 @RULES.of(

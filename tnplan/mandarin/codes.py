@@ -113,7 +113,10 @@ def _hexadecimal(match: Match) -> str:
 @RULES.of(DIGIT, r"\d{3,6}(?=[ ]?[*＊]{2})|(?<=[*＊•]{2}[ ]?)\d{3,4}(?![\d.])")
 # A ticker in brackets after its name, or with its exchange.
 @RULES.of(DIGIT, r"(?<=[\p{Han}A-Z][ ]?[（(])\d{6}(?=[）)])|\d{4,6}(?=\.(?:S[HZS]|HK|BJ|OF))")
-@RULES.of(DIGIT, rf"\d{{3,6}}(?=[ ]?{any_of(_BEFORE_NOUNS)}(?![价费贷租]))")
+@RULES.of(
+    DIGIT,
+    rf"\d{{3,6}}(?=(?:[ ]?[、/和或与及][ ]?\d{{2,6}}){{0,3}}[ ]?{any_of(_BEFORE_NOUNS)}(?![价费贷租]))",
+)
 @RULES.of(DIGIT, rf"\d{{3,32}}+(?<!00)(?>{_GROUPS}){COUNTS_NOTHING}", after=_LIKELY_CODE)
 @RULES.of(
     DIGIT,
@@ -125,6 +128,9 @@ def _hexadecimal(match: Match) -> str:
 def _digits(match: Match) -> str:
     groups = "，".join(map(as_a_code, regex.findall(r"\d+", match[0])))
     return f"加{groups}" if "+" in match[0] else groups
+
+
+RULES.fixed("[*＊]", r"(?<=\d[ ]?)[*＊]{3,12}(?=[ ]?\d)", "，")
 
 
 @RULES.of(DIGIT, VERSION)

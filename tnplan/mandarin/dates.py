@@ -14,7 +14,10 @@ _AFTER_A_SPAN = any_of(words("的历史 历史 的时间 之久 的文明 文明
 _SPAN = Cue(
     words("距今 长达 历时 已有 超过 将近 近 拥有 延续 持续 跨越 传承 约有"), between="了?[ ]?"
 )
-_ERA = Cue(words("公元 公元前"), between=r"[ ]?(?:\d{1,4}[ ]?年?[ ]?[\-–—~～至到]前?[ ]?)?")
+_ERA = Cue(
+    words("公元 公元前 生于 卒于 建于 建立于 成书于 灭亡于"),
+    between=r"[ ]?(?:\d{1,4}[ ]?年?[ ]?[\-–—~～至到]前?[ ]?)?",
+)
 _PRICE = Cue(words("价 价格 仅 仅需 只要 满 减 余额 金额 共 约 达 第 数 量 等于"), between=COPULA)
 
 _DATE_WORDS = words("""
@@ -30,7 +33,7 @@ _EXPIRY = Cue(words("有效期 到期 到期日 失效日期 EXP"), between=rf"(
 _CARD = Cue(["卡"], within=60)
 _AFTER_A_DATE = (
     r"[ ]?(?:[（(]?(?:周|星期)[一二三四五六日天]|\d\d?[:：]\d\d|[上下中]午|[早晚]上|凌晨|当[天日晚]"
-    r"|出发|入住|退房|到期|截止|起飞|返程|送达|发货|开售|之前|前(?![后往进]))"
+    r"|出发|入住|退房|到期|截止|起飞|返程|送达|发货|开售|过期|失效|生效|开始|结束|上线|举行|开[赛幕学奖]|到[账货]|扣款|还款|零点|之前|前(?![后往进]))"
 )
 
 RULES = Rules()
@@ -57,7 +60,10 @@ def _expiry(match: Match) -> str:
 @RULES.of(DIGIT, rf"(?=0\d[/\-]\d\d|\d\d/0){MONTH}[/\-]{DAY}(?![./:]?\d)(?![ ]?[点时月号日])")
 @RULES.of(DIGIT, rf"{MONTH}/{DAY}(?=(?:[ ]?[\-–~～至到][ ]?{_SHORT_DATE})?{_AFTER_A_DATE})")
 @RULES.of(DIGIT, rf"(?=\d\d-\d\d[ ]\d\d?:){MONTH}-{DAY}")
-@RULES.of(DIGIT, rf"{MONTH}/{DAY}(?!/){COUNTS_NOTHING}", after=_DATE)
+@RULES.of(DIGIT, rf"{MONTH}/{DAY}(?![/的]){COUNTS_NOTHING}", after=_DATE)
+@RULES.of(
+    DIGIT, rf"(?<=[在从至到自][ ]?){MONTH}/(?P<day>1[1345789]|2\d|3[01])(?![/的]){COUNTS_NOTHING}"
+)
 @RULES.of(DIGIT, rf"{MONTH}[/.]{DAY}[ ]?(?P<suffix>[日号])(?![线楼均元])")
 @RULES.of(DIGIT, rf"(?=0|1[0-2]){MONTH}[/\-]{YEAR}{NO_MORE_DIGITS}")
 @RULES.of(DIGIT, rf"{YEAR}(?:[/\-](?=\d\d)|\.(?=0)){MONTH}{NO_MORE_DIGITS}(?![ ]?[元万%])")
@@ -86,6 +92,12 @@ _MORE_YEARS = rf"(?:[ ]?[、，,至到和与或及][ ]?{_A_YEAR}){{0,4}}"
     unless=_SPAN,
 )
 @RULES.of(DIGIT, rf"(?P<first>\d{{3,4}})(?:{DASH}(?P<last>\d{{3,4}}))?(?=[ ]?年)", after=_ERA)
+@RULES.of(
+    DIGIT,
+    rf"(?!\d{{1,2}}[05]0{DASH}\d{{1,2}}[05]0)(?P<first>1?\d{{3}})"
+    rf"(?:(?<=\p{{Han}}[（(]\d{{3,4}}){DASH}(?P<last>1?\d{{3}})(?=[）)])"
+    rf"|{DASH}(?P<last>1?\d{{3}})(?=[ ]?年))",
+)
 @RULES.of(
     DIGIT,
     r"(?P<first>0\d(?=[ ]?[年级届款])|\d[05](?=[ ]?后)|\d\d(?=年\d{1,2}月|赛季)"

@@ -60,14 +60,14 @@ _COUNTED_IN_THOUSANDS = Cue(
     words("""
         薪 薪资 工资 收入 预算 存款 首付 贷款 价 价格 粉丝 销量 播放 阅读 点赞 用户 里程 月销 奖金 额度
     """),
-    within=10,
+    between=r"\p{Han}{0,4}[ ：:]{0,2}",
 )
 
 
 @RULES.of(DIGIT, rf"(?P<amount>{AMOUNT})(?P<letter>[wW])(?=\+|元|块|粉丝|人|次|播放)")
 @RULES.of(
     DIGIT,
-    rf"(?P<amount>{AMOUNT})(?:[kKwW]?{DASH}(?P<upper>{AMOUNT}))?(?P<letter>[kKwW])(?![A-Za-z])",
+    rf"(?P<amount>{AMOUNT})(?:[kKwW]?{DASH}(?P<upper>{AMOUNT}))?(?P<letter>[kKwW])(?![A-Za-z快金屏])",
     after=_COUNTED_IN_THOUSANDS,
 )
 def _abbreviated(match: Match) -> str:

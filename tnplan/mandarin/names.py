@@ -19,7 +19,9 @@ _NOUNS_BY_NAME = {
     "360": "安全 浏览器 卫士 杀毒",
     "798": "艺术",
     "101": "大楼 大厦 观景",
-    "304 316": "不锈钢",
+    "201 304 316 430": "不锈钢 L不锈钢 食品级 钢",
+    "88": "VIP",
+    "95 98 99": "新， 新。 新的",
     "925": "银 纯银",
     "999": "足金 纯银 感冒",
 }
@@ -45,13 +47,16 @@ _AMOUNT = Cue(
 )
 """What follows one of these is an amount, whatever it looks like."""
 
+_BINARY = Cue(words("二进制 补码 原码 反码"), between=r"\p{Han}{0,4}[ ：:]{0,2}")
+
 RULES = Rules()
 
 
-@RULES.of(DIGIT, rf"(?:{_SERVICES}|985|211|996){COUNTS_NOTHING}", unless=_AMOUNT)
+@RULES.of(DIGIT, rf"(?:{_SERVICES}|985|211|996|40[1345]|50[234]){COUNTS_NOTHING}", unless=_AMOUNT)
 @RULES.of(DIGIT, _NAMED)
 @RULES.of(DIGIT, r"\d{3,4}(?=[pP](?!\p{Latin}))(?<=480|720|1080|1440|2160|360)")
 @RULES.of(DIGIT, rf"\d{{3,4}}(?:-\d{{3}})?(?:{COUNTS_NOTHING}|(?=[A-Z]))", after=_MAKER)
+@RULES.of(DIGIT, r"\d\d[1-9](?=[BCD](?![A-Za-z\d]))")
 # A train or a flight, a model with its letters, and one that follows its maker's name.
 @RULES.of(DIGIT, r"(?<=[A-Z][ ]?)\d{3,4}(?=[ ]?次)|(?<=[A-Z]{2})\d{4}(?![\d.])", unless=_AMOUNT)
 @RULES.of(
@@ -68,10 +73,19 @@ def _name(match: Match) -> str:
     return "，".join(map(as_a_code, match[0].split("-")))
 
 
+_STANDARD = Cue(words("GB GB/T ISO IEC IEEE EN RFC YY QB"), between=r"[ ]?")
+
+
+@RULES.of(
+    DIGIT,
+    r"(?P<name>\d{3,5})(?:\.(?P<part>\d\d?))?(?:[\-:](?P<year>\d{4}))?(?<!00)",
+    after=_STANDARD,
+)
 @RULES.of(DIGIT, r"(?P<name>802)\.(?P<part>\d{1,2})|(?<=H\.)(?P<name>26\d)")
 def _standard(match: Match) -> str:
     part = f"点{as_a_code(match['part'])}" if match["part"] else ""
-    return as_a_code(match["name"]) + part
+    year = f"杠{each_digit(match['year'])}" if match["year"] else ""
+    return as_a_code(match["name"]) + part + year
 
 
 _DAYS = {"5.1": "五一", "10.1": "十一", "6.1": "六一", "3.8": "三八", "5.4": "五四", "8.1": "八一"}
@@ -98,6 +112,14 @@ def _roman(match: Match) -> str:
 def _discount(match: Match) -> str:
     """Both "85折" and "8.5折" are 八五折."""
     return each_digit(match["tens"] + match["rest"])
+
+
+@RULES.of(DIGIT, r"[2-9]/[248](?=[ ]?拍)")
+@RULES.of(DIGIT, r"[01]{2,32}(?=₂|[ ]?[（(]二进制)")
+@RULES.of(DIGIT, r"[01]{2,32}(?![\d.])", after=_BINARY)
+def _plain_digits(match: Match) -> str:
+    """A binary number, and the time of a piece of music."""
+    return each_digit(match[0])
 
 
 # The hyphen of a name such as 歼-20 negates nothing.

@@ -1,9 +1,9 @@
 """Numbers that count or measure something."""
 
 from tnplan.cues import Cue
-from tnplan.mandarin.numbers import count, number
+from tnplan.mandarin.numbers import count, each_digit, number
 from tnplan.mandarin.units import UNIT, read_unit
-from tnplan.mandarin.words import MEASURE
+from tnplan.mandarin.words import COUNTS_NOTHING, MEASURE
 from tnplan.numerals import (
     AMOUNT,
     DASH,
@@ -22,14 +22,14 @@ from tnplan.tables.common_words import pairs, words
 
 _PARTS = {"%": "百分之", "％": "百分之", "‰": "千分之", "‱": "万分之"}
 
-_ORDINAL = Cue(
-    words(
-        "第 周 星期 初 高 大 图 表 步骤 方案 选项 按 回复 地下 负 位于 号楼 栋 年级 车 除以 乘以"
-    ),
-    between=r"[ ]?(?:\d{1,2}[ ]?[、和或至到][ ]?)?",
+_ORDINAL = Cue(words("第 地下 表 图"), between=r"[ ]?(?:\d{1,2}[ ]?[、和或至到][ ]?)?")
+_AFTER_AN_ORDINAL = (
+    r"年级|日(?![游内])|折|星级|分之|次[方函根]|段奶|类[账卡医]|排[ ]?\d"
+    r"|(?<=[在到至于楼栋座负B][ ]?2[ ]?)层|(?<=[排车][ ]?2[ ]?)座"
 )
-_ORDINAL_WORDS = any_of(words("年级 单元 排 列 座 日 折 星级 点零 等 类医 面 两 分之 手 课 科"))
-"""Before one of these, "2" is the second and not two, though it starts like a measure word."""
+"""These start like a measure word, but the "2" before them is the second, and not two."""
+
+_AFTER_TWO = rf"{MEASURE}|[大小室][ ]?[\d，。一两]|[大小]\p{{Han}}|(?<=分[ ]?2[ ]?)期"
 
 # A letter that is a unit only where the sentence is about what it measures.
 _UNITS_BY_TOPIC = (
@@ -72,6 +72,12 @@ def _percent(match: Match) -> str:
     return "到".join(map(share, amounts(match)))
 
 
+@RULES.of(DIGIT, rf"(?<=\d[ ]?[秒米块])\d\d(?![ ]?/){COUNTS_NOTHING}")
+def _decimals_after_a_unit(match: Match) -> str:
+    """As in "9秒83" and "1米75"."""
+    return each_digit(match[0])
+
+
 @RULES.of(DIGIT, KEYCAP)
 def _keycap(match: Match) -> str:
     return number(match[0][0])
@@ -99,6 +105,7 @@ for _names, _topic in _UNITS_BY_TOPIC:
     _add_unit_of_a_topic(pairs(_names), Cue(words(_topic), within=20))
 
 
+RULES.fixed("F", r"(?<=[在于到至楼厦场][ ]?\d\d?)F(?![A-Za-z\d座])", "楼")
 RULES.fixed("M", r"(?<=\d)M(?=[ ]?的?(?:宽带|带宽|光纤|流量|网速))", "兆")
 
 
@@ -117,6 +124,7 @@ def _measure(match: Match) -> str:
     spoken = _counted(match)
     unit = read_unit(match)
     if unit.endswith("氏度"):  # A temperature is "below zero", and not "negative".
+        spoken = "到".join(map(number, amounts(match)))
         spoken = spoken.replace("负", "" if before(match).endswith("零下") else "零下")
     return spoken + unit
 
@@ -134,7 +142,7 @@ def _below_zero(match: Match) -> str:
 @RULES.of(
     DIGIT,
     rf"(?<![A-Za-z.])(?=2(?!\d)|\d{DASH}2(?!\d)){QUANTITY}"
-    rf"(?=(?:[ ]?[至到或、][ ]?\d{{1,2}})?[ ]?(?!{_ORDINAL_WORDS})(?:{MEASURE}|[大小][\d\p{{Han}}]))",
+    rf"(?=(?:[ ]?[至到或、][ ]?\d{{1,2}})?[ ]?(?!{_AFTER_AN_ORDINAL})(?:{_AFTER_TWO}))",
     unless=_ORDINAL,
 )
 def _two(match: Match) -> str:

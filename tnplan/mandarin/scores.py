@@ -37,7 +37,7 @@ _GAME = Cue(
 _FORMATION = Cue(words("阵型 阵形 排出 摆出 变阵 改打 主打"), within=20)
 
 _PAIR = r"\d{1,3}[ ]?[:：\-–][ ]?\d{1,3}"
-_RESULT_FOLLOWS = rf"(?:[ ]?[、，,][ ]?{_PAIR}){{0,4}}[ ]?(?:的比分|[主客]场)?{any_of(_RESULTS)}(?![方米均时台日责利入出])"
+_RESULT_FOLLOWS = rf"(?:[ ]?[、，,][ ]?{_PAIR}){{0,4}}[ ]?(?:[主客]场|暂时?)?(?:的[总大]?比分|{any_of(_RESULTS)})(?![方米均时台日责利入出])"
 _RATIO_FOLLOWS = r"[ ]?的?(?:比例|比率|稀释|配比|兑|混合|调配|冲泡|勾兑|粉水比)"
 
 BEFORE_TIMES = Rules()

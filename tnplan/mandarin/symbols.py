@@ -1,7 +1,7 @@
 """Signs, Greek letters, addresses and spelling."""
 
 from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
-from tnplan.mandarin.numbers import as_a_code, cardinal, number
+from tnplan.mandarin.numbers import as_a_code, cardinal, count, number
 from tnplan.markup import SPELLED
 from tnplan.numerals import SUBSCRIPT, plain_form, roman_value
 from tnplan.scanner import Match, Rules
@@ -35,6 +35,12 @@ RULES.table(column(GREEK, "zh"), r"{}(?![\p{Greek}\p{M}])")
 RULES.fixed("[~～]", r"(?<=\d[\w℃°%/²]{0,6}[ ]?)[~～](?=[ ]?(?:[\-+¥￥$]|零下)?\d)", "到")
 RULES.fixed("[~～]", r"(?<!约[ ]?)[~～](?=[ ]?[¥￥$]?\d)", "约")
 RULES.fixed("[~～]", "[~～]", "")  # It only softens the tone.
+RULES.fixed("_", r"(?<=[A-Za-z\d])_(?=[\w.\-]{1,32}@)", "下划线")
+# A range of cells in a spreadsheet.
+RULES.fixed(":", r"(?<=(?<![A-Za-z\d:])[A-Z]{1,2}\d{1,6}):(?=[A-Z]{1,2}\d{1,6}(?![:A-Z]))", "到")
+RULES.table({"↑": "上升", "↓": "下降"}, r"{}(?=[ ]?\d)")
+RULES.table({"↑": "升高", "↓": "降低"}, r"(?<=[\d%L][ ]?){}")
+RULES.fixed("[★⭐]", r"(?<=\d[ ]?)[★⭐]\ufe0f?", "星")
 # The keys of a telephone, and a size or a grade such as "95#".
 RULES.table({"#": "井号", "*": "星号"}, r"{}(?=[”\"」]?[ ]?键)")
 RULES.table({"#": "井", "*": "星"}, r"{}(?=[ ]?号键?)")
@@ -46,6 +52,11 @@ RULES.fixed("#", "#", "")
 @RULES.of(f"{SUBSCRIPT}|[①-⑳]", f"{SUBSCRIPT}{{1,6}}|[①-⑳]")
 def _small_number(match: Match) -> str:
     return number(plain_form(match[0]))
+
+
+@RULES.of("[★⭐]", r"(?:[★⭐]\ufe0f?){2,5}☆{0,3}|★☆{4}")
+def _stars(match: Match) -> str:
+    return count(str(match[0].count("★") + match[0].count("⭐"))) + "颗星"
 
 
 @RULES.of("[Ⅰ-Ⅻⅰ-ⅻ]", "[Ⅰ-Ⅻⅰ-ⅻ]")
