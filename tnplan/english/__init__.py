@@ -29,8 +29,8 @@ RULES = [
     *codes.RULES,
     *integers.BEFORE_MEASURES,
     *arithmetic.BEFORE_MEASURES,
-    *slashes.RULES,
     *scores.RULES,
+    *slashes.RULES,
     # A number with a unit is an amount. One without may be a code or a year.
     *quantities.RULES,
     *integers.RULES,

@@ -69,7 +69,7 @@ _add_abbreviations(short_forms.BEFORE_LABELS, r"{}\.?(?=[ ]\#?[A-Z]?\d)", str.lo
 # "No. 5", but not "she said no. 5 people left".
 _add_abbreviations(
     short_forms.BEFORE_NUMBERS,
-    r"(?!(?<=\b(?:said|says|say|is|or)[ ])no){}(?:\.|(?<=NO)(?=[ ]))(?=[ ]?\d)",
+    r"(?!(?<=\b(?:said|says|say|is|or)[ ])no){}(?:\.|(?<=NO)(?=[ ]))(?=[ ]?\d|[ ][A-Z]{1,4}-?\d)",
     str.lower,
     str.upper,
 )
@@ -90,6 +90,14 @@ _add_abbreviations(
 _add_abbreviations(
     words.SHORT_DAYS,
     rf"(?:(?<=\b(?:on|next|last|this|every|until|by)[ ]|{_CALENDAR}\.?(?:/|,[ ]|,?[ ](?:and|or|to|through|&)[ ]))|(?!S|W|Mon[ ]\p{{Lu}})){{}}{_OWN_STOP}",
+)
+_add_abbreviations({"ed": "edition"}, rf"(?<=\d(?:st|nd|rd|th)[ ]){{}}{_OWN_STOP}")
+_add_abbreviations(
+    {f"mid-{short}": f"mid-{month}" for short, month in words.SHORT_MONTHS.items()},
+    "{}" + _OWN_STOP,
+)
+_add_abbreviations(
+    {"AA": "double A", "AAA": "triple A"}, r"{}(?=[ ](?:batter|cell|alkaline|rat|or[ ]AA))"
 )
 # "12 N. Main St."
 _add_abbreviations(short_forms.DIRECTIONS, r"(?<=\d[ ]){}\.?(?=[ ][\p{Lu}\d]\w{1,20}[ ][\p{Lu}s])")

@@ -24,7 +24,7 @@ _RELATIONS = {
 _FUNCTIONS = pairs("sin sine, cos cosine, tan tangent, ln natural log, sqrt square root")
 _LENGTHS = any_of(
     words("""
-    mm cm m in inch inches ft feet foot px pixel pixels pan baking dish grid matrix rug room board
+    mm cm m yd yard yards meter meters metre metres in inch inches ft feet foot px pixel pixels pan baking dish grid matrix rug room board
     sheet photo print frame
     """)
 )
@@ -70,6 +70,7 @@ RULES.fixed(
 # Sizes are "by", and products are "times".
 RULES.fixed("[x×]", rf"(?<=\d[ ]?)[x×](?=[ ]?{_SIDE}(?:[ ]?[x×][ ]?{_SIDE})?{_LENGTH_ENDS})", "by")
 RULES.fixed("[x×]", rf"(?<=\d(?:{_LENGTH_ENDS}\.?|[ ]?[WHDL])[ ]?)[x×](?=[ ]?\d)", "by")
+RULES.fixed("[x×]", r"(?<=\b(?:a|an|size|measures)[ ][\d.]{1,5}[ ])[x×](?=[ ]\d)", "by")
 RULES.fixed("[x×]", r"(?<=\d)[x×](?=\d{1,9}[ ]?=|10[\^⁻²³⁴-⁹])", "times")
 RULES.fixed("[x×]", r"(?<=\d)[x×](?=\d)", "by", unless=topics.ABOUT_MATH)
 RULES.fixed("x", r"(?<=[\d%)][ ]|\d)x(?=[ ]?[\d$€£(])(?<!\dx(?=[ ]?\())", "times")
@@ -113,7 +114,11 @@ def _named_function(match: Match) -> str:
     return f"{name} of " if match["bracket"] else name
 
 
-RULES.fixed("!", r"(?<=\d|\bn)!(?=[ ]?[=/×]|[ ](?:is|equals|means)\b)", "factorial")
+RULES.fixed(
+    "!",
+    r"(?<=\d|\bn)!(?=[ ]?[=/×]|[ ](?:is|equals|means|ways|possible|arrangements)\b)",
+    "factorial",
+)
 
 
 @RULES.of(

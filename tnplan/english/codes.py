@@ -69,6 +69,7 @@ def _variant(match: Match) -> str:
     return in_pairs(match[0])
 
 
+RULES.fixed(":", r"(?<=\b[A-Z]{1,2}\d{1,5}):(?=[A-Z]{1,2}\d)", "to")  # Cells, as in "B2:B50".
 RULES.of(DIGIT, r"(?<=\b[A-Z]{1,6}-)\d{2,12}(?:-\d{2,12}){1,4}(?![.,]?\d)")(read_groups)
 
 

@@ -27,17 +27,23 @@ RULES = Rules()
     r"\.", r"(?<=[ (`\"*])\.[a-zA-Z][a-z\d]{1,12}\b|(?<=\w)\.[a-z][a-z\d]{0,4}\b(?<=\d\.\w{2,5})"
 )
 @RULES.of(r"[.\-]", r"(?<=\w)[.\-](?=[\w.\-+]{1,32}@\w)")
-@RULES.of(DIGIT, rf"{IP_ADDRESS}(?::\d{{1,5}})?")
 @RULES.of(":", r"(?<=localhost):\d{2,5}\b")
 def _address(match: Match) -> str:
     return read_address(match[0], _MARKS, each_digit)
+
+
+@RULES.of(DIGIT, rf"{IP_ADDRESS}(?::\d{{1,5}})?")
+def _ip_address(match: Match) -> str:
+    """As people say it: "ten dot zero", but "one nine two"."""
+    words = read_address(match[0], _MARKS, each_digit)
+    return regex.sub(r"^one zero dot", "ten dot", words)
 
 
 # A Windows path.
 RULES.fixed(":", r"(?<=\b[A-Z]):(?=\\)", "colon")
 RULES.fixed(
     r"\\",
-    r"\\(?:(?<=(?:\b[A-Z]:|%|\\|HK[A-Z_]{2,20})\\(?:[^\n,;]{0,80}\\)?)|(?=\\\w))",
+    r"\\(?:(?<=(?:\b[A-Z]:|%|\\|\bHK[A-Z_][A-Z_]{1,20})\\(?:[^\n,;]{0,80}\\)?)|(?=\\\w))",
     "backslash",
 )
 RULES.fixed("/", r"(?<=\d\.\d{1,3}\.\d{1,3}|[ ])/(?=\d\d?\b)(?<![\d)][ ]/)", "slash")

@@ -26,6 +26,8 @@ _PLAIN_NUMBER = Cue(
     between=r"(?:[ ](?:is|are|was))?[ ](?:\d{1,4},?[ ](?:and[ ])?){0,4}",
 )
 
+_BINARY = Cue(["binary", "base 2"])
+
 BEFORE_MEASURES = Rules()
 """The letters after these numbers are no units."""
 
@@ -50,8 +52,9 @@ def _label(match: Match) -> str:
     return in_pairs(match[0])
 
 
-@BEFORE_MEASURES.of(DIGIT, r"(?P<model>7[0-8]7|1099|1040)s\b")
+@BEFORE_MEASURES.of(DIGIT, r"(?P<model>7[0-8]7|1099|1040|(?<=\p{L}-|\d[x×])[1-9]\d{0,2})s\b")
 def _labels(match: Match) -> str:
+    """As in "737s", "W-2s" or "2x4s", whose s is no second."""
     return plural(in_pairs(match["model"]))
 
 
@@ -79,6 +82,9 @@ def _certain_year(match: Match) -> str:
 
 
 RULES.of(DIGIT, rf"\d{{3,4}}{_ENDS}(?!(?<=0){_PLURAL_NOUN})", after=topics.LABEL)(_label)
+
+RULES.of(DIGIT, rf"[01]{{3,32}}{_ENDS}", after=_BINARY)(read_groups)
+RULES.of(DIGIT, r"[01]{3,32}(?=₂|[ ]in[ ]binary)")(read_groups)
 
 _GROUPS = rf"\d{{3,32}}(?:[ \-]\d{{3,8}}){{0,5}}(?:-\d{{1,2}})?{_ENDS}"
 _NOT_COUNTING = rf"(?!(?<=0){_PLURAL_NOUN})"  # As "500 chairs" is.

@@ -58,6 +58,7 @@ def _toll_free(match: Match) -> str:
     return f"one, {number(area) if area == '800' else each_digit(area)}"
 
 
+@RULES.of("x", r"(?<=[ (])x(?P<digits>\d{3,5})\b", after=ABOUT_CALLS)
 @RULES.of("x", r"(?<=\d{4},?[ ])x(?P<digits>\d{2,5})\b")
 def _extension(match: Match) -> str:
     return f"extension {each_digit(match['digits'])}"

@@ -9,6 +9,7 @@ from tnplan.scanner import Match, Rules
 
 _SET = r"[0-7][\-–][0-7]"
 _TIEBREAK = r"(?:[ ]?\(\d\d?(?:[\-–]\d\d?)?\))?"
+_POINTS = "(?:0|15|30|40)"
 _WON_SET = r"(?:[67][\-–][0-7]|[0-5][\-–][67])"
 
 RULES = Rules()
@@ -18,6 +19,7 @@ def _numbers(match: Match) -> list[str]:
     return [number(digits) for digits in regex.findall(r"\d+", match[0])]
 
 
+@RULES.of(DIGIT, rf"{_POINTS}[\-–]{_POINTS}{NO_MORE_DIGITS}", after=topics.ABOUT_TENNIS_POINTS)
 @RULES.of(DIGIT, rf"(?<={_SET}{_TIEBREAK},?[ ]){_WON_SET}{NO_MORE_DIGITS}")
 @RULES.of(DIGIT, rf"{_WON_SET}(?={_TIEBREAK},?[ ]{_SET}(?!\d))")
 @RULES.of(DIGIT, rf"(?:[67][\-–][0-6]){NO_MORE_DIGITS}", after=topics.ABOUT_TENNIS)
@@ -29,6 +31,19 @@ def _tennis_set(match: Match) -> str:
 @RULES.of(DIGIT, rf"\d\d?[\-–]\d\d?{NO_MORE_DIGITS}", after=topics.ABOUT_RECORDS)
 def _wins_and_losses(match: Match) -> str:
     return " and ".join(_numbers(match))
+
+
+@RULES.of(DIGIT, rf"\d\d?[\-–]\d\d?{NO_MORE_DIGITS}(?![ ]?%)", after=topics.BEFORE_RECORDS)
+def _record_or_range(match: Match) -> str:
+    """A range never falls, so "went 72-10" is a record, though "went 3-4 times" is not."""
+    wins, losses = map(int, regex.findall(r"\d+", match[0]))
+    return (" and " if wins > losses else " to ").join(_numbers(match))
+
+
+@RULES.of(DIGIT, rf"\d{{2,3}}[/\-]\d{NO_MORE_DIGITS}", after=topics.ABOUT_CRICKET)
+@RULES.of(DIGIT, r"\d{2,3}/\d(?=[ ](?:in|off|after|from)[ ][\d.]{1,4}[ ]overs)")
+def _runs_and_wickets(match: Match) -> str:
+    return " for ".join(_numbers(match))
 
 
 @RULES.of(DIGIT, rf"(?<![\w\-])\d\d?(?:[\-–]\d\d?){{2,4}}{NO_MORE_DIGITS}")

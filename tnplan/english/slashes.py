@@ -19,7 +19,8 @@ _ENDS = r"(?![./:]?\d)"
 _SHARE_OF = any_of(words("of cup cups teaspoon tablespoon inch pound ounce mile tablet stick full"))
 _RATED_IN = any_of(words("stars star rating score on from correct points"))
 _IDIOMS = {"24/7", "20/20", "9/11", "24/365", "50/50"}
-_BEFORE_DATES = words("by from since before after through thru for to between and of")
+_BEFORE_DATES = words("by from since before after through thru for to between")
+_SMALL_FRACTION = regex.compile(r"(?<![\d/.])(?:1/[2-468]|2/[35]|3/[48]|5/[68])(?![\d/])")
 _LAST_UNIT = regex.compile(r"[°℉℃]?\p{L}*(?=\.?[ ]?\Z)")
 
 RULES = Rules()
@@ -58,7 +59,10 @@ def _expiry(match: Match) -> str:
 
 
 @RULES.of(DIGIT, r"(?:24/7/365|\d\d?(?:/\d\d?){2,3}(?=[ ](?:rule|split|budget|blend|ratio)))\b")
-@RULES.of(DIGIT, r"\d\d?/\d(?=[ ]ARM)")
+@RULES.of(
+    DIGIT,
+    r"\d\d?/\d\d?(?=[ ](?:ARM|count|ct|shrimp|split|rule)\b)|[123]\d5/[2-8][05](?=[ ]?Z?R\d\d)",
+)
 def _run_of_numbers(match: Match) -> str:
     return " ".join(map(in_pairs, match[0].split("/")))
 
@@ -91,6 +95,10 @@ def _is_kitchen_fraction(left: float, right: float) -> bool:
     return left < right and (right in (2, 3, 4) or (right in (8, 16, 32) and left % 2 == 1))
 
 
+def _has_fraction_before(match: Match) -> bool:
+    return _SMALL_FRACTION.search(before(match)[-60:]) is not None
+
+
 def _is_date(match: Match) -> bool:
     written = match[0]
     if match.end() != match.end("right") or match["is_share"] is not None or "." in written:
@@ -104,7 +112,13 @@ def _is_date(match: Match) -> bool:
         return False
     if topics.ABOUT_MATH.precedes(match) or topics.ABOUT_RATINGS.precedes(match):
         return False
-    return word_before(match) in _BEFORE_DATES and (larger > 12 or word_before(match) != "and")
+    if _has_fraction_before(match) or match["is_rated"] is not None and larger in (10, 20, 25):
+        return False
+    # Hardly anybody counts in twenty-eighths, or writes twelve halves.
+    is_odd_fraction = (
+        larger > 12 and larger not in (15, 20, 25) or int(match["left"]) > max(9, smaller)
+    )
+    return word_before(match) in _BEFORE_DATES or (is_odd_fraction and int(match["left"]) <= 12)
 
 
 def _joint(match: Match) -> str | None:
@@ -115,7 +129,7 @@ def _joint(match: Match) -> str | None:
     if match["unit"] or match["ending"] or match["is_share"] is not None:
         if match["unit"] in ("mmHg", "mm Hg"):
             return " over "
-        is_share = left < right <= 100 and not has_decimals
+        is_share = left < right and (right <= 16 or right in (32, 64, 100)) and not has_decimals
         return None if is_share or match["ending"] and not has_decimals else " slash "
     is_eyesight = left == 20 and right % 5 == 0 and right > 20
     if match[0] in _IDIOMS or (is_eyesight and topics.ABOUT_EYES.precedes(match)):
@@ -126,7 +140,7 @@ def _joint(match: Match) -> str | None:
         is_share = _is_kitchen_fraction(left, right) or topics.ABOUT_MATH.precedes(match)
         if has_decimals or not is_share:
             return " out of "
-    if topics.ABOUT_MATH.precedes(match):
+    if topics.ABOUT_MATH.precedes(match) or _has_fraction_before(match):
         return " over " if has_decimals else None
     if left <= right and (right in (10, 100) or (has_decimals and right in (4, 5))):
         return " out of "
@@ -163,7 +177,9 @@ def _per(match: Match) -> str:
     return f"or {name}" if is_choice else f"per {name}"
 
 
-RULES.fixed("/", r"(?<=[$€£]\d[\d.,]{0,9})/(?=\d)", "per")
+RULES.fixed("/", r"(?<=\bf)/(?=\d)", " ")  # A lens's aperture.
+RULES.fixed("/", r"(?<=\d[ ]?(?:min|mg|g|oz|cal|kcal|GB|hrs|hours|minutes))/(?=[a-z]{3})", "per")
+RULES.fixed("/", r"(?<=[$€£]\d[\d.,]{0,9})/(?=\d|[a-z]{3}|sq)", "per")
 RULES.fixed("/", r"(?<=[\d)][ ])/(?=[ ][\d(])", "divided by")
 # "x/2", "(a + b)/2" and "dy/dx" are quotients.
 RULES.fixed("/", r"(?<=(?:\b|\d)[a-zπ]|[)²³π])/(?=[\d(√])|(?<=[\d)])/(?=[(√π]|[a-z]\b)", "over")

@@ -5,7 +5,7 @@ import regex
 from tnplan.english import topics
 from tnplan.english.numbers import after_the_hour, cardinal, counted, each_digit, number
 from tnplan.english.topics import word_before
-from tnplan.english.units import PER, per_words
+from tnplan.english.units import DETERMINER, NOUN, PER, describes_a_noun, per_words
 from tnplan.english.words import DAYS, MONTHS
 from tnplan.numerals import CLOCK, DASH, DIGIT
 from tnplan.plain import WORD_END
@@ -42,7 +42,7 @@ def _verse(match: Match) -> str:
 
 @RULES.of(
     DIGIT,
-    r"(?P<left>\d\d?):(?P<right>[1-9]\d)(?![:.]?\d|[ ]?[aApP]\.?[mM]\b)",
+    r"(?P<left>\d\d?):(?P<right>[1-9]\d)(?![:.,]?\d|[ ]?[aApP]\.?[mM]\b)",
     after=topics.ABOUT_RATIOS,
 )
 @RULES.of(DIGIT, r"(?P<left>\d\d?):(?P<right>[1-9]\d)(?=[ ](?:ratio|scale|dilution|aspect|mix)\b)")
@@ -102,7 +102,7 @@ def _is_time_of_day(match: Match) -> bool:
 
 
 @RULES.of(DIGIT, rf"(?P<hour>1[0-2]|0?[1-9])(?:\.(?P<minute>[0-5]\d))?{_MERIDIEM}")
-@RULES.of(DIGIT, rf"{CLOCK}(?!:?\d)(?:{_MERIDIEM}|[ ]?(?:hrs|h){WORD_END}|(?P<utc>Z)\b)?")
+@RULES.of(DIGIT, rf"{CLOCK}(?!:?\d|,\d{{3}})(?:{_MERIDIEM}|[ ]?(?:hrs|h){WORD_END}|(?P<utc>Z)\b)?")
 def _time(match: Match) -> str:
     """As in "14:05" or "2.05 p.m."."""
     return _hour_and_minute(match) + _meridiem(match) + (" UTC" if match["utc"] else "")
@@ -155,18 +155,20 @@ def _dash_between_times(match: Match) -> str:
 
 @RULES.of(
     DIGIT,
+    rf"{DETERMINER}"
     r"(?<![\p{Latin}\d])(?:\d{1,3}d[ ]?\d\d?h(?:[ ]?\d\d?m)?"
     r"|\d{1,3}[ ]?h(?:rs?)?[ ]?\d\d?[ ]?m(?:[ ]?\d\d?s)?"
     r"|\d\d?m[ ]?[0-5]?\d(?:\.\d{1,3})?s"
-    rf"|\d\d?h[0-5]\d(?![ ]?m|\d)){WORD_END}",
+    rf"|\d\d?h[0-5]\d(?![ ]?m|\d)){WORD_END}{NOUN}",
 )
 def _duration(match: Match) -> str:
     """As in "2h 15m", "3m20s" or "1h30"."""
     parts = []
     for amount, letter in regex.findall(r"([\d.]+)[ ]?([dhms]?)", match[0]):
         unit = _DURATION_UNITS[letter or "m"]
-        is_whole = amount.isdecimal()
-        parts.append(counted(int(amount), unit) if is_whole else f"{number(amount)} {unit}s")
+        count = number(amount.removeprefix("0") or "0")
+        is_singular = count == "one" or describes_a_noun(match)
+        parts.append(f"{count} {unit}" if is_singular else f"{count} {unit}s")
     return " ".join(parts)
 
 

@@ -99,14 +99,14 @@ _MATH_WORDS = words("""
     evaluate calculate compute reciprocal reduces decimal answer polynomial coefficient function
     factorial square root prime remainder expand differentiate
 """)
-ABOUT_MATH = Cue([*_MATH_WORDS, " + ", " × "], within=80)
+ABOUT_MATH = Cue([*_MATH_WORDS, " + "], within=80)
 SUM = Cue(
     [*words("calculate compute evaluate subtract solve simplify = + × ÷"), "what is", "what's"], 24
 )
 ABOUT_RATINGS = Cue(
     words("""
     rated rating ratings rate rates score scored scores scoring review reviews reviewers stars grade
-    graded marks quiz test exam pain gave gives got passed correct completed shot shooting went step
+    graded marks quiz test exam pain gave got passed correct completed shot shooting went step
     page question attempt made hit finished satisfaction
     """),
     within=60,
@@ -124,7 +124,15 @@ ABOUT_RATIOS = Cue(
 ABOUT_TENNIS = Cue(
     [*words("tennis wimbledon tiebreak tiebreaker tie-break set sets"), "roland garros"], 60
 )
-ABOUT_RECORDS = Cue([*words("record"), "improved to", "improve to", "fell to", "dropped to"], 24)
+ABOUT_RECORDS = Cue(["record"], between=r"(?:[ ](?:is|of|was|to|now|at|stands)){0,3}:?[ ]")
+BEFORE_RECORDS = Cue(
+    words("improved improves improve improving moved moving went finished are"),
+    between=r"(?:[ ](?:to|now))?[ ]",
+)
+ABOUT_CRICKET = Cue(
+    words("posted innings wicket wickets overs cricket declared chasing chased stumps odi t20"), 80
+)
+ABOUT_TENNIS_POINTS = Cue([*words("serve serving served deuce"), "break point", "break points"])
 ABOUT_FOOTBALL = Cue(
     words("goal goals scored header penalty booked substituted equalized equalised card"), 60
 )

@@ -5,7 +5,14 @@ from collections.abc import Callable
 from tnplan.english import topics
 from tnplan.english.topics import word_before
 from tnplan.english.unit_names import DIVISORS, ENGLISH_UNITS
-from tnplan.english.words import ADJECTIVES, COUNTED_NOUNS, PROPER_ADJECTIVES, SMALL_WORDS
+from tnplan.english.words import (
+    ADJECTIVES,
+    COUNTED_NOUNS,
+    DETERMINERS,
+    PROPER_ADJECTIVES,
+    SIZED_NOUNS,
+    SMALL_WORDS,
+)
 from tnplan.numerals import POWER, Number, with_power
 from tnplan.plain import WORD_END
 from tnplan.scanner import Match, any_of
@@ -16,7 +23,7 @@ _INCH = Name("inch|inches")
 _FOOT = ENGLISH_UNITS["ft"]
 
 _SYMBOL = (
-    rf"(?:[ ]|-(?=\p{{L}}{{2}}|L))?(?P<unit>{any_of([*ENGLISH_UNITS, 'k', 'M', 'B', 'bn'])})"
+    rf"(?:[ ]|-(?=\p{{L}}{{2}}|L))?(?P<unit>{any_of([*ENGLISH_UNITS, 'k', 'M', 'B', 'T', 'bn'])})"
     r"(?:(?<!\p{L})|(?![\p{Latin}'’&]|-\p{Latin}|(?<=[A-Z]|\dd)\d))"  # It is not the start of a word.
 )
 _AFTER_INCHES = any_of(
@@ -54,10 +61,15 @@ UNIT = (
 )
 
 DETERMINER = (
-    r"(?P<determiner>(?<=\b(?i:an?|the|your|this|that|our|my|his|her|their|its|each|every|one)[ ]"
-    rf"(?:{any_of(ADJECTIVES)}[ ])?))?"
+    rf"(?P<determiner>(?<=(?:\b(?i:{any_of(DETERMINERS)})|\p{{Lu}}\w{{1,16}}['’]s)[ ]"
+    rf"(?:{any_of(ADJECTIVES)}[ ])?"
+    # Other amounts may stand between, as in "a 20 x 30 ft room" or "a 5-year, $2M deal".
+    r"(?:[$€£\d][^ ;]{0,12}(?:(?<!\d,|\.)[ ](?:(?:x|×|by|h|hr|ft|lb)[ ])?|x)){0,2}))?"
 )
-NOUN = rf"(?(determiner)(?P<noun>(?=[ ](?!{any_of(SMALL_WORDS)}\b)\p{{L}}))?)"
+NOUN = (
+    rf"(?P<noun>(?(determiner)(?=[ ](?!{any_of(SMALL_WORDS)}\b|[x×][ ])(?:\p{{L}}|\dK))"
+    rf"|(?<=[a-zA-Z.\"”″])(?=[ ]{any_of(SIZED_NOUNS)}s?\b)))?"
+)
 """Between a DETERMINER and a NOUN an amount is singular, as in "a five dollar fee"."""
 
 
@@ -119,7 +131,8 @@ def _small_m(match: Match) -> Name:
 def _capital_m(match: Match) -> Name | None:
     if not _is_attached(match):
         return Name("molar|molar") if topics.ABOUT_CHEMISTRY.precedes(match) else None
-    return None if topics.PLACE.precedes(match) else _scale("million")
+    is_label = topics.PLACE.precedes(match) or (word_before(match) == "a" and _value(match) == 1)
+    return None if is_label else _scale("million")
 
 
 def _capital_b(match: Match) -> Name | None:
@@ -135,7 +148,7 @@ def _small_k(match: Match) -> Name | None:
 def _capital_k(match: Match) -> Name | None:
     """Screens, races and gold keep their letter: 4K, 10K and 18K."""
     value = _value(match)
-    if value >= 1000 or (value >= 100 and not _is_attached(match)):
+    if value >= 1000 or not (_is_attached(match) or 0 < value < 60):
         return ENGLISH_UNITS["K"]
     keeps_letter = value < 1 or value in (1, 2, 3, 4, 5, 6, 8, 10, 14, 18, 22, 24, 401)
     return None if keeps_letter or topics.PLACE.precedes(match) else _scale("thousand")
@@ -171,6 +184,12 @@ def _small_d(match: Match) -> Name | None:
     return None if is_label else _unless_a_place(match)
 
 
+def _tablespoons(match: Match) -> Name | None:
+    """A recipe's T. After an article it describes a magnet or a truck."""
+    is_spoon = not _is_attached(match) and _value(match) <= 8 and match["determiner"] is None
+    return ENGLISH_UNITS["tbsp"] if is_spoon else None
+
+
 def _pints_or_points(match: Match) -> Name:
     is_points = _value(match) > 4 or topics.ABOUT_POINTS.precedes(match)
     return ENGLISH_UNITS["pts" if is_points else "pt"]
@@ -198,6 +217,7 @@ _CHOOSERS: dict[str, Callable[[Match], Name | None]] = {
     "K": _capital_k,
     "A": _amps,
     "d": _small_d,
+    "T": _tablespoons,
     "pt": _pints_or_points,
     "ct": _count_or_carats,
     "bps": _basis_points_or_bits,

@@ -45,6 +45,8 @@ SMALL_WORDS = words("""
 """)
 """Words that are no nouns, and so are not what an amount before them describes."""
 
+DETERMINERS = words("a an the your this that our my his her their its each every one")
+
 ADJECTIVES = words("""
     flat small large new standard one-time monthly annual daily weekly yearly additional extra
     optional refundable non-refundable single full free quick short long easy typical usual pending
@@ -57,6 +59,13 @@ NOT_PLURALS = words("""
     looks means marks remains shows says gives makes takes comes goes includes ends starts begins
     appears indicates belongs expires
 """)
+
+SIZED_NOUNS = words("""
+    can tin jar bottle bag carton pack package packet block cube chunk piece slice strip round
+    tablet capsule pill dose vial pan dish tray tub container dumbbell plate repeat interval sprint
+    race final run screen monitor display TV charger battery drive cable lens bulb model plan limit
+""")
+"""A measure before one of these gives the size of each, as in "400 g tins"."""
 
 COUNTED_NOUNS = words("""
     people users subscribers followers views viewers customers members visitors residents passengers
