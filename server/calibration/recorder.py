@@ -1,5 +1,6 @@
 """Records a model's voices into a corpus, from which a head is trained and judged."""
 
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -22,13 +23,16 @@ from server.session.text.segment_queue import spoken_segments
 from server.settings import Settings
 from server.voices.catalog import Voice, Voices
 
+_MAX_REMOTE_REQUESTS = 4  # At one time. Another server has other callers, and limits.
+_POLL_SECONDS = 0.005
+
 
 class Recorder:
     """A model that is loaded for recording."""
 
     @torch.inference_mode()
     def __init__(self, settings: Settings) -> None:
-        self._backbone = load_backbone(settings.model)
+        self._backbone = load_backbone(settings.model, settings.upstream)
         self._backbone.capture(None)
         self.info = self._backbone.info
         cloner = load_cloner(self._backbone)
@@ -36,6 +40,8 @@ class Recorder:
 
     def default_languages(self) -> list[str]:
         """The model's languages that have built-in sentences, or else its first."""
+        if self.info.is_remote:  # Its languages are only assumed, and its speech may cost money.
+            return list(self.info.languages[:1])
         languages = [each for each in self.info.languages if each in sentences.LANGUAGES]
         return languages or list(self.info.languages[:1])
 
@@ -111,7 +117,8 @@ def speak(
             backbone.feed(slot, text, last=True)
             in_progress[slot] = _InProgress(text, tokens=[], audio=[])
 
-    for slot in range(backbone.slots):
+    num_slots = min(backbone.slots, _MAX_REMOTE_REQUESTS) if info.is_remote else backbone.slots
+    for slot in range(num_slots):
         backbone.open(slot, replace(voice.style, whole_text=True))
         start_next(slot)
 
@@ -140,11 +147,14 @@ def speak(
 
 def _step(backbone: Backbone, slots: list[int]) -> list[Step]:
     try:
-        return backbone.step(slots, urgent=0)
+        steps = backbone.step(slots, urgent=0)
     except SlotFault as fault:
         if isinstance(fault.__cause__, Refusal):  # Such as another server's, with its reason.
             raise fault.__cause__ from None
         raise
+    if not steps and backbone.info.is_remote:  # Every slot is waiting for the network.
+        time.sleep(_POLL_SECONDS)
+    return steps
 
 
 def named_language(voice: Voice) -> str | None:

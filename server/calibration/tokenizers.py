@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from observer.audio import mimi
 from observer.audio.mimi_checkpoint import mimi_encoder
 from observer.training.screening import Audio
-from server.backbones.kokoro.files import is_kokoro
-from server.backbones.loading import find_device
+from server.backbones.loading import find_device, is_qwen
 from server.backbones.qwen3 import backbone as qwen3
 from server.backbones.qwen3.checkpoint import find_checkpoint
 from server.errors import SetupError
@@ -35,8 +34,7 @@ def qwen_checkpoint(settings: ModelSettings) -> str | None:
     if len(settings.names) > 1:
         raise SetupError("this takes one model at a time: choose one with --model")
     (name,) = settings.names
-    is_other = name == "auto" or name.startswith(("piper:", "openai:")) or is_kokoro(name)
-    return None if is_other else name
+    return name if is_qwen(name) else None
 
 
 def load_tokenizer(settings: ModelSettings) -> Tokenizer:

@@ -90,7 +90,8 @@ def _record_voices(args: Namespace, settings: Settings) -> _Material:
         max_lines = args.lines or (LINES_TO_ADAPT if base_head else _LINES_FROM_SCRATCH)
         corpus = CorpusWriter(files.corpus, aligner)
         utterances = _record(recorder, voices, lines, max_lines, corpus)
-    return _Material(utterances, languages, codebook_of(info.codec, info.name), base_head, files)
+    codebook = codebook_of(info.codec, info.name) if info.codebook is None else info.codebook
+    return _Material(utterances, languages, codebook, base_head, files)
 
 
 def _import_recordings(args: Namespace, settings: Settings) -> _Material:
