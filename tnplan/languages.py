@@ -4,8 +4,9 @@ import string
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from tnplan import english, latex, mandarin, markup, plain
+from tnplan import citations, english, latex, mandarin, markup, plain, run_ons, ssml, verdicts
 from tnplan.detection import LanguageDetector
+from tnplan.joining import read_alone
 from tnplan.scanner import Rule, Scanner
 
 _CHINESE = r"[\p{Han}，。、；：！？（）]"
@@ -84,7 +85,22 @@ def _build_scanner(name: str) -> Scanner:
         rules += english.RULES
     if name == "zh":
         rules += mandarin.RULES
-    return Scanner([*formulas, *markup.RULES, *rules, *plain.RULES])
+    return Scanner([*formulas, *_markup_rules(name), *rules, *run_ons.RULES, *plain.RULES])
+
+
+def _markup_rules(name: str) -> list[Rule]:
+    """Those that have something to say, and then those that are silent."""
+
+    def reader(language: str) -> ssml.ReadText:
+        return lambda text: read_alone(text, _scanner(language))
+
+    rules: list[Rule] = ssml.alias_rules(reader(name))
+    if name == "mixed":
+        rules += map(_only_before_chinese, ssml.rules("zh", reader("zh")))
+    if name != "other":
+        rules += ssml.rules("zh" if name == "zh" else "en", reader(name))
+        rules += verdicts.rules(name)
+    return [*rules, *citations.RULES, *markup.RULES]
 
 
 @cache

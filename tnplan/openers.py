@@ -5,12 +5,14 @@ from collections import Counter
 import regex
 
 from tnplan.letters import has_speech
+from tnplan.plan import Piece
+from tnplan.tags import parse_tag
 
-_OPENING_MARK = regex.compile(r"[\p{Ps}\p{Pi}¿¡\\]|!\[|<(?!br\b|break\b)[a-z][^<>]*(?<!/)>")
+_OPENING_MARK = regex.compile(r"[\p{Ps}\p{Pi}¿¡\\]|!\[")
 _LIST_NUMBER = regex.compile(r"\d{1,3}[.)、]")
 _PREFIX_SYMBOLS = {"#", "№", "§", "@", "~"}
 
-_PAIRED_MARKS = {"*", "**", "_", "`", "~~", '"', "'"}
+_PAIRED_MARKS = {"*", "**", "***", "_", "`", "~~", '"', "'"}
 """The same characters open and close."""
 
 
@@ -24,12 +26,13 @@ class Openers:
         self._open_pairs: Counter[str] = Counter()
         self._is_in_code_block = False
 
-    def opens(self, written: str, spoken: str) -> bool:
+    def opens(self, piece: Piece, written: str) -> bool:
+        spoken = piece.spoken
         if "\n" in spoken:
             opens = False
             self._is_at_line_start = True
             self._open_pairs.clear()
-        elif written.isspace():
+        elif written.isspace() or piece.visible == " " or piece.is_hidden:
             opens = False
         elif has_speech(spoken):
             opens = self._is_spoken_opener(written)
@@ -57,7 +60,10 @@ class Openers:
         if written in _PAIRED_MARKS:
             return self._opens_pair(written, spoken)
         if written.startswith("<"):
-            return _OPENING_MARK.fullmatch(written) is not None
+            tag = parse_tag(written)
+            if tag is None:
+                return written == "<" and spoken == " "  # As in <name@example.com>.
+            return not tag.is_closing and not tag.is_empty and tag.name not in ("br", "break")
         return self._is_at_line_start or _OPENING_MARK.fullmatch(written) is not None
 
     def _opens_pair(self, mark: str, spoken: str) -> bool:

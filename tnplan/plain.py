@@ -8,7 +8,7 @@ LETTER = r"[\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 WORD_END = rf"(?!{LETTER})"
 
 _EMOJI = r"\p{Extended_Pictographic}[\ufe0e\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]{0,8}"
-_INVISIBLE = r"[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\p{Emoji_Modifier}\u20e3]"
+_INVISIBLE = r"[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\p{Emoji_Modifier}\u20e3\ufffc]"
 _NEWLINE = r"[\n\v\f\x85\u2028\u2029]"
 
 # Greek letters make words of their own, so that the Δ of "mcΔT" can be read as a symbol.
@@ -23,7 +23,6 @@ def _word(letter: str) -> str:
 
 RULES = Rules()
 RULES.fixed(_NEWLINE, _NEWLINE, "\n")
-RULES.fixed(r"\r", r"\r", "")
 RULES.fixed(r"[\s--[ ]]", r"\s", " ")
 # Flags, emoji with all that is joined to them, and invisible characters are silent.
 RULES.fixed(r"\p{Regional_Indicator}", r"\p{Regional_Indicator}{1,2}", "")

@@ -7,19 +7,8 @@ from typing import NamedTuple
 
 import regex
 
-_QUOTE = r"""["']?"""
-_VALUE = r"[\w.+\-%]{1,24}"
-_ATTRIBUTE = (
-    rf"""\s{{1,24}}[a-z]{{1,10}}[ ]?=[ ]?(?:"[^"<>\n]{{0,40}}"|'[^'<>\n]{{0,40}}'|{_VALUE})"""
-)
+from tnplan.tags import parse_tag
 
-_NAMES = "(?:speed|volume|prosody)"
-
-TAG = rf"<{_NAMES}(?:{_ATTRIBUTE}){{1,4}}\s{{0,24}}/?>|</?{_NAMES}\s{{0,4}}>"
-"""A pattern for any of these tags."""
-
-_TAG = regex.compile(TAG)
-_NAME_AND_VALUE = regex.compile(rf"(?P<name>[a-z]+)[ ]?=[ ]?{_QUOTE}(?P<value>{_VALUE})")
 _AMOUNT = regex.compile(
     r"(?P<sign>[+\-])?(?P<number>[0-9]{1,4}(?:\.[0-9]*)?|\.[0-9]+)(?P<unit>%|db)?"
 )
@@ -53,17 +42,18 @@ class ProsodyTags:
         self._ignored_depth = 0  # Open ones past the limit on nesting.
 
     def add(self, written: str) -> None:
-        if not _TAG.fullmatch(written):
+        tag = parse_tag(written)
+        if tag is None:
             return
-        values = {each["name"]: each["value"] for each in _NAME_AND_VALUE.finditer(written.lower())}
-        if written.startswith(("<speed", "</speed")):
+        values = {name: value.strip().lower() for name, value in tag.attributes.items()}
+        if tag.name == "speed":
             self.prosody = self.prosody._replace(speed=_factor(values.get("ratio"), _NAMED_RATES))
-        elif written.startswith(("<volume", "</volume")):
+        elif tag.name == "volume":
             volume = _factor(values.get("ratio"), _NAMED_VOLUMES)
             self.prosody = self.prosody._replace(volume=volume)
-        elif written.startswith("</"):
+        elif tag.name == "prosody" and tag.is_closing:
             self._close()
-        elif not written.endswith("/>"):
+        elif tag.name == "prosody" and not tag.is_empty:
             self._open(values)
 
     def _open(self, values: dict[str, str]) -> None:

@@ -10,7 +10,7 @@ import regex
 
 from tnplan.outlines import SHAPE_OF_DIGITS, outline_of
 
-Kind = Literal["text", "plain", "block", "break"]
+Kind = Literal["text", "plain", "block", "heading", "paragraph"]
 
 LOOKBEHIND = 160
 """How many characters before its own a rule may look at. The text starts after a newline."""
@@ -85,8 +85,8 @@ class Rule(NamedTuple):
     pattern: str
     read: Reader
     kind: Kind = "text"
-    """A "plain" piece is read as written, whatever came before. A "block" marks its line as a
-    heading or an item. A "break" reads as milliseconds."""
+    """A "plain" piece is read as written, whatever came before. A "block" marks its line as an
+    item or a row, and a "heading" as a heading. A "paragraph" ends one."""
     after: Condition | None = None
     """The rule applies only where this holds,"""
     unless: Condition | None = None

@@ -40,11 +40,11 @@ class Timeline:
 
     def add_context(self, piece: Piece, written: str) -> None:
         """Take a piece of the text before the session's own. Its offsets are negative."""
-        self.word_map.add_context(written, piece.spoken)
-        self.plain_text.add(piece.start, written, piece.spoken)
+        self.word_map.add_context(piece, written)
+        self.plain_text.add(piece, written)
 
     def add_piece(self, piece: Piece, written: str) -> PlannedPiece:
-        self.plain_text.add(piece.start, written, piece.spoken)
+        self.plain_text.add(piece, written)
         return self.word_map.add(piece, written)
 
     def record(self, sample: int, position: float) -> Cursor:

@@ -46,6 +46,8 @@ class PlannedPiece(NamedTuple):
     """The positions at which its first and its last letter have begun, if it makes a sound."""
     opens: bool
     """Whether it belongs to the word after it, as "(" or a list number does."""
+    is_hidden: bool = False
+    """Whether it is part of something that no reader sees, such as a `<think>` block."""
 
 
 class _Offsets(NamedTuple):
@@ -78,23 +80,25 @@ class WordMap:
         self._openers = Openers()
         self._opening: _Offsets | None = None  # The first opener since the last ordinary word.
 
-    def add_context(self, written: str, spoken: str) -> None:
+    def add_context(self, piece: Piece, written: str) -> None:
         """Take a piece that comes before the text, and may have left a mark open."""
-        self._openers.opens(written, spoken)
+        self._openers.opens(piece, written)
 
     def add(self, piece: Piece, written: str) -> PlannedPiece:
         start = _Offsets(piece.start, self._spoken_length)
         self.text_length = piece.end
         self._spoken_length += len(piece.spoken)
         end = _Offsets(piece.end, self._spoken_length)
-        opens = self._openers.opens(written, piece.spoken)
+        opens = self._openers.opens(piece, written)
         if opens and self._opening is None:
             self._opening = start
         letters = _FIRST_TO_LAST_LETTER.search(piece.spoken)
         if letters is None:
-            if not opens and not written.isspace():
+            if not opens and not written.isspace() and not piece.is_hidden:
                 self._attach_to_last_word(start, end)
-            return PlannedPiece(piece.start, written, start.spoken, piece.spoken, None, opens)
+            return PlannedPiece(
+                piece.start, written, start.spoken, piece.spoken, None, opens, piece.is_hidden
+            )
 
         is_read_as_written = piece.spoken.strip() == written
         word = Word(

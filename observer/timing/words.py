@@ -15,6 +15,7 @@ _LAST_LETTER_SECONDS = 0.2
 """The most that a word lasts after its last letter has begun."""
 
 _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
+_WORD_OR_SPACE = regex.compile(r"\s+|\S+")
 
 
 @dataclass
@@ -45,7 +46,11 @@ class WordTime(NamedTuple):
 class WordTimer:
     """Joins pieces into words, and gives out each word once speech has passed it."""
 
-    def __init__(self, sample_at: Callable[[float], float], sample_rate: int) -> None:
+    def __init__(
+        self, sample_at: Callable[[float], float], sample_rate: int, keeps_hidden_text: bool = False
+    ) -> None:
+        """`keeps_hidden_text` is for a client that matches the words against all that it sent."""
+        self._keeps_hidden_text = keeps_hidden_text
         self.timed_through = 0  # No word that has yet to be given out starts before this sample.
         self._sample_at = sample_at
         self._last_letter_samples = round(_LAST_LETTER_SECONDS * sample_rate)
@@ -58,6 +63,15 @@ class WordTimer:
 
     def add(self, piece: PlannedPiece) -> None:
         self._text_length += len(piece.written)
+        if not piece.is_hidden:
+            self._add_visible(piece)
+        elif self._keeps_hidden_text:
+            for part in _WORD_OR_SPACE.finditer(piece.written):
+                self._add_visible(piece._replace(start=piece.start + part.start(), written=part[0]))
+        elif self._untimed:
+            self._untimed[-1].is_whole = True
+
+    def _add_visible(self, piece: PlannedPiece) -> None:
         is_unspaced = _UNSPACED_SCRIPT.search(piece.written) is not None
         if self._untimed and _ends_before(self._untimed[-1], piece, is_unspaced):
             self._untimed[-1].is_whole = True

@@ -42,7 +42,7 @@ def test_another_language_passes_through():
         ("Ask Dr. Lee. He is in the U.S. now.", "Ask Doctor Lee. He is in the U S now."),
         ("It is on Main St. Then turn.", "It is on Main Street. Then turn."),
         ("Come at 5 p.m. Bring tea, etc.", "Come at five PM. Bring tea, et cetera."),
-        ("# Title\n- one\n- two!\nwrapped\nline", "Title.\none.\ntwo!\nwrapped\nline"),
+        ("# Title\n- one\n- two!\nwrapped\nline", "Title.\n\none.\ntwo!\nwrapped\nline"),
         ("A4 or snake_case", "A-four or snake case"),
     ],
 )

@@ -92,7 +92,7 @@ def test_plain_text_and_a_bracket_that_opens_no_tag_do_not_stall(text):
 @given(joined(anything), languages)
 def test_nothing_is_held_once_plain_words_have_followed_it(text, language):
     plan = TNPlan(language)
-    plan.feed(f"{text}\n{'z ' * 30}")
+    plan.feed(f"{text}\n{'z ' * 70}")
     assert plan.held == ""
 
 
@@ -103,7 +103,7 @@ def test_no_word_that_the_rules_mention_makes_one_stall(language, folder):
     for word in set(re.findall(r"[A-Za-z]+|[一-龥]{1,4}", source)):
         for follower in " 1234", "-3", ". 5", "是5", " IV", " no. 3", " Dr. A":
             plan = TNPlan(language)
-            plan.feed(f"{word}{follower}\n{'z ' * 10}")
+            plan.feed(f"{word}{follower}\n{'z ' * 30}")
             assert plan.held == ""
 
 

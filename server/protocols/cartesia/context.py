@@ -55,7 +55,9 @@ class Context:
         self._unsent_warnings = list(voice.warnings)
         self._wants_timestamps = request.add_timestamps
         self._min_buffer_seconds = service.settings.session.doubtful_idle_ms / 1000
-        self._word_timer = WordTimer(self.session.sample_at, self._format.sample_rate)
+        self._word_timer = WordTimer(
+            self.session.sample_at, self._format.sample_rate, keeps_hidden_text=True
+        )
         self._player = Player(self._format.sample_rate, now)
         self._spacing = SentenceSpacing()
         self._replies: list[Reply] = []

@@ -1,6 +1,8 @@
 """From the client's fragments to pieces whose reading is fixed, within the session's limits."""
 
 from collections import deque
+from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from server.errors import Refusal
@@ -53,8 +55,18 @@ class PieceQueue:
 
     @property
     def held(self) -> str:
-        """The text whose reading later text could still change."""
-        return self._plan.held
+        """The text whose reading later text could still change, without its finished tags."""
+        return self._plan.held_visible
+
+    @property
+    def is_in_hidden_text(self) -> bool:
+        """Whether the text that has been read ends inside something such as a `<think>` block."""
+        return self._plan.is_in_hidden_text
+
+    @property
+    def is_in_unclosed_block(self) -> bool:
+        """The same, unless the end of the text would close it, as it does a link's definition."""
+        return self._plan.is_in_unclosed_block
 
     def add(self, text: str) -> None:
         self._text_length += len(text)
@@ -72,15 +84,18 @@ class PieceQueue:
 
     def normalize(self) -> None:
         """Make a bounded number of pieces ready."""
-        enough = min(len(self.ready) + _PIECES_PER_CALL, _MAX_WAITING_PIECES)
-        while self._unread and len(self.ready) < enough:
+        pieces_left = min(_PIECES_PER_CALL, _MAX_WAITING_PIECES - len(self.ready))
+        while self._unread and pieces_left > 0:
             held = self._plan.held
             unread = self._unread.popleft()
             if isinstance(unread, Flush):
                 self._add_pieces(self._plan.finish(), held)
                 self.ready.append(unread)
+                pieces_left -= 1
             else:
-                self._add_pieces(self._plan.feed(unread), held + unread)
+                pieces = self._plan.feed(unread)
+                self._add_pieces(pieces, held + unread)
+                pieces_left -= len(pieces)
 
     def _add_slices(self, text: str) -> None:
         if self._unread and isinstance(self._unread[-1], str):
@@ -89,7 +104,7 @@ class PieceQueue:
 
     def _add_pieces(self, pieces: list[Piece], source: str) -> None:
         """`source` is the client's text from the first of the pieces on."""
-        for piece in pieces:
+        for piece in _with_hidden_text_joined(pieces):
             source_start = pieces[0].start
             written = source[piece.start - source_start : piece.end - source_start]
             if self._context_length:
@@ -113,6 +128,16 @@ class PieceQueue:
             raise Refusal("audio_too_long", message)
 
 
+def _with_hidden_text_joined(pieces: list[Piece]) -> Iterator[Piece]:
+    """TNPlan gives hidden text a character at a time, which is more than a session needs."""
+    for is_hidden, run in groupby(pieces, key=lambda piece: piece.is_hidden and not piece.spoken):
+        if is_hidden:
+            hidden = list(run)
+            yield hidden[0]._replace(end=hidden[-1].end)
+        else:
+            yield from run
+
+
 def _after_context(piece: Piece, written: str, context_length: int) -> list[ReadyPiece]:
     """The piece at the session's own offsets, in two parts if the text starts inside it."""
     start = piece.start - context_length
@@ -120,11 +145,12 @@ def _after_context(piece: Piece, written: str, context_length: int) -> list[Read
     if not start < 0 < end:
         return [ReadyPiece(piece._replace(start=start, end=end), written)]
     cut = -start
-    is_tag = not piece.spoken.strip()
-    context = Piece(start, 0, piece.spoken)
-    rest = Piece(
-        0, end, "" if is_tag else _reading_from(cut, written, piece.spoken), piece.pause_ms
-    )
+    context = piece._replace(start=start, end=0, pause_ms=0)
+    if piece.spoken.strip():
+        context = context._replace(visible=None)
+        rest = Piece(0, end, _reading_from(cut, written, piece.spoken))
+    else:
+        rest = piece._replace(start=0, end=end, spoken="", visible="")
     return [ReadyPiece(context, written[:cut]), ReadyPiece(rest, written[cut:])]
 
 

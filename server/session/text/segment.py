@@ -19,7 +19,7 @@ class Segment:
     is_whole: bool = False
     is_retry: bool = False
     silence: int = 0
-    """For a `<break>`, which has no text: the model's samples of it that are still to come."""
+    """For a `<break>` or a pause between paragraphs: the model's samples still to come."""
     flushed_length: int | None = None
     """If a flush comes after it: the length of the client's text by then."""
 

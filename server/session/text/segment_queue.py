@@ -11,6 +11,7 @@ from observer.timing.timeline import Timeline
 from observer.timing.word_map import PlannedPiece
 from server.backbones.base import ModelInfo, SegmentSizes
 from server.session.events import Notice
+from server.session.text.paragraphs import PARAGRAPH_PAUSE_MS, ParagraphEnds
 from server.session.text.piece_queue import Flush, PieceQueue, ReadyPiece
 from server.session.text.script_filter import ScriptFilter
 from server.session.text.segment import Segment
@@ -27,8 +28,10 @@ _CHARACTERS_PER_CALL = 256
 
 _TAIL_LENGTH = 16
 
-_HALF_TAG = regex.compile(r"</?[a-z]|\]\(")
-"""How held text starts that is half of a tag or of a link's address."""
+_NEVER_CLOSED = "the text ends inside a <think> block, a comment or a tag, which is not spoken"
+
+_HALF_TAG = regex.compile(r"</?[A-Za-z!][^<>]*\Z|\]\(|\A<(?:spell>|say-as |sub )|&#\w*\Z")
+"""Held text that is half of a tag, an entity or a link's address, or that awaits a closing tag."""
 
 _GROWING_NUMBER = regex.compile(r"(?:\d[./\-]?|(?<!\d)\d{1,3},|(?<!\d)\d{1,2}:)\Z")
 """How held text ends that more digits could follow: "4", "1,", "10:" and the like."""
@@ -63,13 +66,15 @@ class SegmentQueue:
         self._pieces = pieces
         self._segmenter = Segmenter(rules.segment_sizes)
         self._prosody_tags = ProsodyTags()
+        self._paragraph_ends = ParagraphEnds()
         self._detector = None
         if rules.language == "auto":
             self._detector = LanguageDetector(rules.candidates)
         self._events: list[PlannedPiece | Notice] = []
         self._flushed_length: int | None = None
         self._tail = ""  # The last characters since a flush or a finished sentence.
-        self._last_text_at = math.inf
+        self._last_text_at = math.inf  # Hidden text, such as a thought, does not count.
+        self._last_fragment_at = math.inf
 
     @property
     def is_finished(self) -> bool:
@@ -94,8 +99,10 @@ class SegmentQueue:
 
     def add(self, text: str, now: float) -> None:
         self._pieces.add(text)
-        self._tail = (self._tail + text[-_TAIL_LENGTH:])[-_TAIL_LENGTH:]
-        self._last_text_at = now
+        self._last_fragment_at = now
+        if not self._pieces.is_in_hidden_text:
+            self._tail = (self._tail + text[-_TAIL_LENGTH:])[-_TAIL_LENGTH:]
+            self._last_text_at = now
 
     def flush(self) -> None:
         self._pieces.flush()
@@ -110,6 +117,8 @@ class SegmentQueue:
         if self._pieces.is_empty and now >= self.deadline:
             self._stop_waiting(now)
         self._pieces.normalize()
+        if not self._pieces.is_in_hidden_text:
+            self._last_text_at = self._last_fragment_at
         ready = self._pieces.ready
         characters_left = _CHARACTERS_PER_CALL
         while ready and characters_left > 0 and self._needs_text:
@@ -144,17 +153,21 @@ class SegmentQueue:
     @property
     def _ends_sentence(self) -> bool:
         """The spoken text shows a sentence's end that a tag has come after."""
-        has_spoken_end = self._segmenter.is_at_sentence_end and not self._pieces.held
-        return has_spoken_end or final_boundary(self._tail) is Boundary.SENTENCE
+        held = self._pieces.held
+        has_spoken_end = self._segmenter.is_at_sentence_end and not held
+        has_written_end = Boundary.SENTENCE in (final_boundary(held), final_boundary(self._tail))
+        return has_spoken_end or has_written_end
 
     def _idle_ms(self) -> float:
         """How long after the last fragment the text that waits is spoken as it stands."""
         settings = self._settings
         held = self._pieces.held
         holds_speech = has_speech(held)
-        if self._ends_sentence and not _HALF_TAG.match(held):
-            # A full stop that is held, as in "3." or "Dr.", may turn out not to end the sentence.
-            return settings.doubtful_idle_ms if holds_speech else settings.sentence_idle_ms
+        if self._ends_sentence and not _HALF_TAG.search(held):
+            # A full stop that is held, as in "3." or "Dr.", may turn out not to end the sentence,
+            # and a line end that is held may be a wrap.
+            is_doubtful = holds_speech or held.startswith(("\r", "\n"))
+            return settings.doubtful_idle_ms if is_doubtful else settings.sentence_idle_ms
         if self._segmenter.has_open_segment:
             return settings.unfinished_idle_ms
         if holds_speech:
@@ -164,7 +177,7 @@ class SegmentQueue:
     def _stop_waiting(self, now: float) -> None:
         """Finish the open segment, with the held text too unless that is better left to wait."""
         held = self._pieces.held
-        if final_boundary(held) is Boundary.SENTENCE and not _HALF_TAG.match(held):
+        if final_boundary(held) is Boundary.SENTENCE and not _HALF_TAG.search(held):
             takes_held = True
         elif _may_grow(held):
             takes_held = now >= self._last_text_at + self._settings.number_idle_ms / 1000
@@ -178,6 +191,8 @@ class SegmentQueue:
 
     def _add_flush(self, flush: Flush) -> None:
         self._add_parts(self._segmenter.close())
+        if self.is_closed and self._pieces.is_empty and self._pieces.is_in_unclosed_block:
+            self._events.append(Notice("skipped_text", _NEVER_CLOSED))
         if self.segments:
             self.segments[-1].flushed_length = flush.text_length
         else:
@@ -186,8 +201,9 @@ class SegmentQueue:
     def _add_context(self, ready: ReadyPiece) -> None:
         piece, written = ready
         self._timeline.add_context(piece, written)
-        self._prosody_tags.add(written)
-        if self._detector and written != " ":
+        if not piece.is_hidden:
+            self._prosody_tags.add(written)
+        if self._detector and written != " " and not piece.is_hidden:
             self._follow_language(self._detector, ready)
 
     def _add_piece(self, ready: ReadyPiece) -> None:
@@ -197,17 +213,26 @@ class SegmentQueue:
             piece = piece._replace(spoken=spoken)
         if notice:
             self._events.append(notice)
-        if written[0] == "<":
+        if written[0] == "<" and not piece.is_hidden:
             self._follow_prosody(written)
         planned = self._timeline.add_piece(piece, written)
         self._events.append(planned)
+        paragraph_end = self._paragraph_ends.add(planned)
+        if paragraph_end is not None:
+            self._add_silence(paragraph_end, PARAGRAPH_PAUSE_MS)
         self._add_parts(self._segmenter.add(piece.spoken))
-        if self._detector and written != " ":
+        if self._paragraph_ends.is_between_paragraphs:
+            self._add_parts(self._segmenter.close())
+        if self._detector and written != " " and not piece.is_hidden:
             self._follow_language(self._detector, ready)
         if piece.pause_ms:
-            self._add_parts(self._segmenter.close())
-            samples = piece.pause_ms * self._rules.sample_rate // 1000
-            self.segments.append(Segment(planned.spoken_start, is_whole=True, silence=samples))
+            self._paragraph_ends.skip_next()
+            self._add_silence(planned.spoken_start, piece.pause_ms)
+
+    def _add_silence(self, spoken_offset: int, milliseconds: int) -> None:
+        self._add_parts(self._segmenter.close())
+        samples = milliseconds * self._rules.sample_rate // 1000
+        self.segments.append(Segment(spoken_offset, is_whole=True, silence=samples))
 
     def _follow_prosody(self, tag: str) -> None:
         """A segment has one speed and one volume, so a change ends it."""
@@ -241,7 +266,7 @@ class SegmentQueue:
 
 def _may_grow(held: str) -> bool:
     """Whether speaking this text now could well misread it."""
-    return bool(_HALF_TAG.match(held) or _GROWING_NUMBER.search(held))
+    return bool(_HALF_TAG.search(held) or _GROWING_NUMBER.search(held))
 
 
 def spoken_segments(text: str, language: str, info: ModelInfo) -> Iterator[str]:

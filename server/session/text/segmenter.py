@@ -15,6 +15,7 @@ _ATOM = regex.compile(r"[\p{L}\p{N}](?:\S{0,70}[\p{L}\p{N}\p{M}])?|.", regex.DOT
 """A word, or any other single character. A segment never ends inside one."""
 
 _MAX_OPENING_MARKS = 4
+_CLOSING_MARKS = frozenset('"”)')
 
 _LONG_WORD_BYTES = 24
 """A segment this near to its limit ends at the next space."""
@@ -45,6 +46,7 @@ class Segmenter:
         self._open_bytes = 0  # The size of the open segment, or 0 if there is none.
         self._boundary = Boundary.NONE  # The strongest since the open segment's last word.
         self._boundary_needs_space = True
+        self._follows_closing_mark = False
         self._opening_marks = ""  # Punctuation that would start the next segment.
 
     @property
@@ -84,6 +86,7 @@ class Segmenter:
         part = Part(self._offset - len(self._opening_marks), self._opening_marks + atom, last=False)
         self._opening_marks = ""
         self._open_bytes += len(part.text.encode())
+        self._follows_closing_mark = atom in _CLOSING_MARKS
         if has_speech(atom):
             self._boundary = Boundary.NONE
             self._boundary_needs_space = True
@@ -100,7 +103,10 @@ class Segmenter:
         if not self._boundary:
             return False
         starts_unspaced = not self._boundary_needs_space and (has_speech(atom) or _opens(atom))
-        if atom != " " and not starts_unspaced:
+        # As in `"Yes."Then`. A capital right after the stop itself may be part of a name.
+        is_after_quoted_stop = self._follows_closing_mark and self.is_at_sentence_end
+        runs_on = is_after_quoted_stop and atom[0].isupper()
+        if atom != " " and not starts_unspaced and not runs_on:
             return False
         if self._boundary is Boundary.SENTENCE:
             return self._open_bytes >= self._sizes.sentence

@@ -1,0 +1,88 @@
+"""Citations and the marks of footnotes, which are silent, unlike an index or a list of numbers."""
+
+import re
+
+from tnplan.cues import IN_CODE, Cue
+from tnplan.scanner import LOOKBEHIND, Rules
+from tnplan.tables.common_words import words
+
+_NUMBER = r"[1-9]\d{0,2}"
+_NUMBERS = rf"\[{_NUMBER}(?:(?:[,，][ ]?|[\-–]){_NUMBER}){{0,7}}\]"
+_SOURCE = "(?i:cite|citation|source|ref|doc|web|oaicite)"
+_USED_AS_A_VALUE = r"[ ]?[=+*]|[ ](?:is|equals|returns|holds|gives|contains)\b|[ ]?(?:的值|等于)"
+
+_NAMES_OF_ARRAYS = frozenset(
+    words("""
+        arr array list lst items nums numbers values vals args argv row rows col cols buf buffer
+        vec matrix grid str dp parts tokens queue stack
+    """)
+)
+_BEFORE_DATA = frozenset(
+    words("""
+        is are be equals returns return gives get prints becomes to of in into from like than as
+        with press option select choose enter type use take try given see reference item step
+    """)
+)
+_BEFORE_CHINESE_DATA = tuple(words("是 为 按 见 选择 输入 输出 返回 得到 等于 文献 选项"))
+_ABOUT_DATA = Cue(
+    words("""
+        array arrays list lists index element elements vector tuple matrix shape interval range sort
+        sorted sequence variable 数组 列表 下标 索引 元素 向量 矩阵 区间 排序 集合
+    """),
+    within=60,
+)
+_ABOUT_SOURCES = Cue(
+    words("study studies research work papers trials evidence shown reported found al 研究 报道"),
+    within=120,
+)
+
+_EARLIER_BRACKETS = re.compile(r"(?:\[[0-9, \-–]{1,40}\],?[ ]?)+$")
+_LAST_NAME = re.compile(r"[A-Za-z0-9_]*$")
+_IDENTIFIER = re.compile(r"[a-z]|[A-Z]|\w*_\w*|[a-z]{2,}[A-Z]\w*")
+_WHOLE_LIST = re.compile(r"\[([0-9,， ]{1,40})\]")
+
+
+class _IsData:
+    """Holds where numbers in brackets are part of what the sentence says."""
+
+    def holds(self, text: str, start: int, in_code: bool) -> bool:
+        line = text[max(start - LOOKBEHIND, 0) : start].rpartition("\n")[2]
+        line = _EARLIER_BRACKETS.sub("", line)
+        before = line.rstrip()
+        if in_code or not any(map(str.isalnum, before)) or before[-1] in "=:：([,":
+            return True
+        listed = _WHOLE_LIST.match(text, start)
+        numbers = [int(each) for each in re.findall("[0-9]+", listed[1])] if listed else []
+        if numbers != sorted(set(numbers)):
+            return True
+        if before[-1] in ".!?。！？":
+            return False
+        last_name = _LAST_NAME.search(before[-30:])
+        assert last_name
+        name = last_name[0]
+        is_attached = before == line and bool(name)
+        if is_attached and (name in _NAMES_OF_ARRAYS or _IDENTIFIER.fullmatch(name)):
+            return True
+        if name.lower() in _BEFORE_DATA or before.endswith(_BEFORE_CHINESE_DATA):
+            return True
+        if (is_attached or len(numbers) > 1) and _ABOUT_DATA.holds(text, start):
+            return True
+        is_long_list = listed is not None and len(numbers) > 2 and " " in listed[1]
+        return is_long_list and not _ABOUT_SOURCES.holds(text, start)
+
+
+RULES = Rules()
+# The mark of a footnote, with the colon that it has before the note itself.
+RULES.fixed(r"\[", r"(?<=\n[ ]{0,3})\[\^[\w\-]{1,30}\]:|\[\^[\w\-]{1,30}\]", "", unless=IN_CODE)
+RULES.fixed(
+    r"\[", rf"\[(?:citation[ ]needed|cite_start|{_SOURCE}[:_ ]{{0,2}}\d[\d, ]{{0,20}})\]", ""
+)
+# A link whose text is only the number of a source.
+RULES.fixed(r"\[", r"\[{1,2}\^?\d{1,3}\^?\]{1,2}\((?:http|#)[^\s)]{1,300}\)", "", unless=IN_CODE)
+# What assistants with a search tool leave in their replies.
+RULES.fixed("【", r"【[\w:]{0,20}†[^【】\n]{0,120}】|(?<=[^\s：:][ ]?)【\d{1,3}】", "")
+RULES.fixed("\ue200", "\ue200[^\ue201\n]{0,200}\ue201", "")
+RULES.fixed("c", r"contentReference\[oaicite:\d{1,3}\]\{index=\d{1,3}\}", "")
+RULES.fixed(
+    r"\[", rf"(?<![A-Za-z]){_NUMBERS}|{_NUMBERS}(?!{_USED_AS_A_VALUE})", "", unless=_IsData()
+)
