@@ -25,7 +25,11 @@ DASH = r"[ ]?[\-–—~～][ ]?"
 NO_MORE_DIGITS = r"(?![\-./:]?\d)"
 """Nothing of the same expression comes after."""
 
-RANGE_END = rf"(?:{DASH}(?P<upper>{NUMBER}){NO_MORE_DIGITS}(?![ \d.+*×/\-]{{0,16}}=))"
+FRACTION_CHARACTER = r"[¼-¾⅐-⅞]"
+NO_FRACTION = rf"(?![ ]?{FRACTION_CHARACTER}|[ ]\d/\d)"
+"""The number is not the whole part of "2½" or "2 1/2"."""
+
+RANGE_END = rf"(?:{DASH}(?P<upper>{NUMBER}){NO_MORE_DIGITS}{NO_FRACTION}(?![ \d.+*×/\-]{{0,16}}=))"
 """The rest of a range, which is not a subtraction."""
 
 # A number or a range, such as "3-5". The hyphens of "A4-5" and "1-2-3" make no range.
@@ -39,7 +43,6 @@ DIGIT_GROUPS = r"(?=[\d\-]{0,16}\d{3})\d{1,6}(?:-\d{1,7}){2,5}"
 INSIDE_A_CODE = r"(?<=[a-f])\d{2}(?=[a-f])"
 """As in a hash. Longer runs after a letter are codes anyway."""
 
-FRACTION_CHARACTER = r"[¼-¾⅐-⅞]"
 SUPERSCRIPT = "[⁰¹²³⁴-⁹]"
 SUBSCRIPT = "[₀-₉]"
 # The emoji of a digit on a key.

@@ -60,7 +60,7 @@ _add_abbreviations(short_forms.CONNECTIVES, rf"{{}}(?:\.(?![a-z])|{STANDS_ALONE}
 _add_abbreviations(short_forms.SHORT_STREETS, _IN_ADDRESS + "{}" + _OWN_STOP, str.lower)
 _add_abbreviations(short_forms.NAME_TRAILERS, "{}" + _OWN_STOP)
 _add_abbreviations(short_forms.TRAILERS, "{}" + _OWN_STOP, str.capitalize)
-_add_abbreviations(short_forms.LATIN_DOSES, "{}" + _OWN_STOP)
+_add_abbreviations(short_forms.LATIN, "{}" + _OWN_STOP)
 _add_abbreviations(short_forms.LEADERS, r"{}\.(?=:|[ ][a-z\d$€£#])", str.capitalize)
 _add_abbreviations({"Co": "Company"}, rf"(?<=&[ ]|\p{{Ll}}[ ]){{}}(?=\.){_OWN_STOP}")
 _add_abbreviations({"v": "versus"}, r"(?<=\p{Lu}\w{1,20}[ ]){}\.?(?=[ ]\p{Lu})")

@@ -78,6 +78,11 @@ RULES.fixed("x", r"(?<=\d)x(?=[ ][a-zA-Z]{2}|/[a-z]{2})", "times", unless=topics
 RULES.fixed(
     "x", r"(?<=\p{L}{2}[ ]\(?)x(?=[ ]?\d\d?(?![\d_]))(?!86|64)", "times", unless=topics.ABOUT_MATH
 )
+RULES.fixed(
+    r"\(",
+    r"(?<=\d|\d[a-z]|[\da-z]\))\((?=\d{0,3}[a-z]?[ ]?[+\-−][ ]?[\da-z]{1,4}\))(?<!\d[\-–]\d\()",
+    " times (",
+)
 RULES.fixed("·", r"(?<=\d|\b\p{L})·(?=\w)|(?<=\d[ ])·(?=[ ]\d)", "times")
 
 # The steps through a menu.

@@ -34,9 +34,11 @@ def _spelled(match: Match) -> str:
     return ", ".join(name for name in names if name.strip())
 
 
+# A formula has a count or an element of two letters, and more than one element.
 @RULES.of(
     "[A-Z]",
-    rf"(?=[A-Za-z]{{1,4}}\d\d?[A-Z])(?:{_ELEMENT}(?:[2-9]|[12]\d)?){{2,8}}{_TOKEN_ENDS}",
+    r"(?=[A-Za-z]{1,4}\d\d?[A-Z]|[A-Z]{0,3}[A-Z][a-z](?:[A-Z]|(?<=Cl)))"
+    rf"(?:{_ELEMENT}(?:[2-9]|[12]\d)?){{2,8}}{_TOKEN_ENDS}(?![₀-₉])",
     unless=CODE,
 )
 def _chemical_formula(match: Match) -> str:
@@ -70,6 +72,8 @@ def _variant(match: Match) -> str:
 
 
 RULES.fixed(":", r"(?<=\b[A-Z]{1,2}\d{1,5}):(?=[A-Z]{1,2}\d)", "to")  # Cells, as in "B2:B50".
+RULES.of(DIGIT, r"(?<=CVE-)20\d\d(?=-\d)")(_variant)
+RULES.of(DIGIT, r"(?<=CVE-20\d\d-)\d{4,7}")(read_groups)
 RULES.of(DIGIT, r"(?<=\b[A-Z]{1,6}-)\d{2,12}(?:-\d{2,12}){1,4}(?![.,]?\d)")(read_groups)
 
 

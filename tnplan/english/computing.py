@@ -14,8 +14,8 @@ from tnplan.tables.symbols import ADDRESS_MARKS, column
 _MARKS = column(ADDRESS_MARKS, "en")
 _HEX = r"[\dA-Fa-f]"
 _SOFTWARE = Cue(
-    words("version versions v python ios ipados macos node php ruby go java release update kernel"),
-    between=r"[ ]?(?:[\d.]{3,8}[ ](?:to|or|and)[ ])?",
+    words("version versions python ios ipados macos node php ruby java kernel"),
+    within=60,
 )
 
 RULES = Rules()
@@ -68,7 +68,8 @@ def _network_standard(match: Match) -> str:
     )
 
 
-@RULES.of(DIGIT, r"\d{1,2}\.[1-9]\d(?![.,]?\d)", after=_SOFTWARE)
+@RULES.of(DIGIT, r"(?<=\bv)\d{1,2}\.[1-9]\d(?![.,]?\d)")
+@RULES.of(DIGIT, r"\d{1,2}\.[1-9]\d(?![.,]?\d|[ ]?(?:%|[kKMGT]B|m?s\b|sec|x))", after=_SOFTWARE)
 @RULES.of(DIGIT, VERSION)
 def _version(match: Match) -> str:
     return " point ".join(map(number, match[0].split(".")))

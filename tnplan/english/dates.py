@@ -112,7 +112,7 @@ RULES.fixed(r"[\-–]", r"(?<=\d/\d{1,4}[ ]?)[\-–](?=[ ]?\d{1,2}/\d)", "to")
 @RULES.of(
     DIGIT,
     rf"(?P<decade>(?:1\d|20)\d0|(?<=['’]|0s(?:[\-–]|[ ](?:and|or|to)[ ])"
-    rf"|\b(?i:{any_of(BEFORE_DECADES)})[ \-])[1-9]0)['’]?s{WORD_END}",
+    rf"|\b(?i:{any_of(BEFORE_DECADES)})[ \-])[1-9]\d?0)['’]?s{WORD_END}",
 )
 def _decade(match: Match) -> str:
     """As in "1990s" or "her 20s"."""

@@ -26,6 +26,8 @@ _PLAIN_NUMBER = Cue(
     between=r"(?:[ ](?:is|are|was))?[ ](?:\d{1,4},?[ ](?:and[ ])?){0,4}",
 )
 
+_FILE_MODES = Cue(["chmod"], within=80)
+_TAX_CODE = Cue(["code"])
 _BINARY = Cue(["binary", "base 2"])
 
 BEFORE_MEASURES = Rules()
@@ -52,7 +54,12 @@ def _label(match: Match) -> str:
     return in_pairs(match[0])
 
 
-@BEFORE_MEASURES.of(DIGIT, r"(?P<model>7[0-8]7|1099|1040|(?<=\p{L}-|\d[x×])[1-9]\d{0,2})s\b")
+BEFORE_MEASURES.of(DIGIT, r"\d{4}(?=[A-Z]\b)", after=_TAX_CODE)(read_groups)
+
+
+@BEFORE_MEASURES.of(
+    DIGIT, r"(?P<model>7[0-8]7|1099|1040|(?<=\p{L}-|\d[x×]|\b[A-Z])[1-9]\d{0,2})s\b"
+)
 def _labels(match: Match) -> str:
     """As in "737s", "W-2s" or "2x4s", whose s is no second."""
     return plural(in_pairs(match["model"]))
@@ -83,6 +90,9 @@ def _certain_year(match: Match) -> str:
 
 RULES.of(DIGIT, rf"\d{{3,4}}{_ENDS}(?!(?<=0){_PLURAL_NOUN})", after=topics.LABEL)(_label)
 
+# A postcode in Australia, and the mode of a file.
+RULES.of(DIGIT, rf"\d{{4}}(?<=\b(?:NSW|VIC|QLD|TAS|ACT|WA|SA|NT)[ ]....){_ENDS}")(read_groups)
+RULES.of(DIGIT, rf"[4-7][0-7][0-7]{_ENDS}(?!{_PLURAL_NOUN})", after=_FILE_MODES)(read_groups)
 RULES.of(DIGIT, rf"[01]{{3,32}}{_ENDS}", after=_BINARY)(read_groups)
 RULES.of(DIGIT, r"[01]{3,32}(?=₂|[ ]in[ ]binary)")(read_groups)
 
@@ -100,6 +110,12 @@ RULES.of(DIGIT, rf"(?:[2-9]11|988|999|11[12]|101|000){_ENDS}", after=topics.ABOU
     read_groups
 )
 RULES.of(DIGIT, rf"(?<=\#)\d{{4,32}}{_ENDS}|911{_ENDS}(?!{_PLURAL_NOUN})")(read_groups)
+
+
+# A model, a flight or a standard, such as "ISO 9001".
+RULES.of(DIGIT, rf"\d{{4}}(?<=\b(?:[A-Z]{{2,5}}|\d[A-Z])[ ]....){_ENDS}(?!(?<=0){_PLURAL_NOUN})")(
+    _label
+)
 
 
 @RULES.of(DIGIT, rf"\d{{5,32}}(?<!000){_ENDS}(?!{_PLURAL_NOUN})")

@@ -20,12 +20,23 @@ from tnplan.scanner import Match, Rules, any_of
 from tnplan.tables.currencies import CURRENCIES, Currency
 
 _SCALE = (
-    rf"(?:[ \-](?P<scale>(?i:{any_of([*POWERS.values(), 'lakh', 'crore'])})|bn|mil|[MB](?![\-&]))"
+    rf"(?:[ \-](?P<scale>(?i:{any_of([*POWERS.values(), 'lakh', 'crore'])})|bn|mil|[Cc]r|[MB](?![\-&]))"
     rf"|(?P<scale>(?i:{any_of(SHORT_SCALES)}))){WORD_END}"
 )
 _CODES = any_of(code for code in CURRENCIES if len(code) == 3 and code.isalpha())
 
 RULES = Rules()
+RULES.table(
+    {"pp": "per person", "pa": "per annum", "pcm": "per month", "pw": "per week"},
+    r"(?<=[$€£][\d,.]{1,9}[ ]?){}\b",
+)
+
+
+@RULES.of("€", r"€[ ]?(?P<whole>\d{1,3}(?:\.\d{3}){0,3}),(?P<cents>\d\d)(?![,.]?\d)")
+@RULES.of(DIGIT, r"(?P<whole>\d{1,3}(?:\.\d{3}){0,3}),(?P<cents>\d\d)[ ]?€")
+def _with_decimal_comma(match: Match) -> str:
+    whole = match["whole"].replace(".", "")
+    return _major_and_minor(CURRENCIES["€"], whole, int(match["cents"]), is_singular=False)
 
 
 def amount_words(match: Match) -> str:
@@ -63,21 +74,22 @@ def _money(match: Match) -> str:
     if match["scale"] or match["upper"] or not fits_minor_units:
         words = f"{amount_words(match)} {currency.major.in_english(is_singular)}"
     else:
-        words = _major_and_minor(currency, int(amount.whole), minor, is_singular)
+        words = _major_and_minor(currency, match["amount"].partition(".")[0], minor, is_singular)
     sign = "minus " if match["sign"] else ""
     return sign + words + per_words(match)
 
 
 @RULES.of(DIGIT, r"(?P<pence>\d\d?)p(?!\w|[ ]?[=+\-])", unless=ABOUT_MATH)
 def _pence(match: Match) -> str:
-    return _major_and_minor(CURRENCIES["£"], 0, int(match["pence"]), is_singular=False)
+    return _major_and_minor(CURRENCIES["£"], "0", int(match["pence"]), is_singular=False)
 
 
-def _major_and_minor(currency: Currency, major: int, minor: int, is_singular: bool) -> str:
+def _major_and_minor(currency: Currency, whole: str, minor: int, is_singular: bool) -> str:
     """Such as "four dollars and fifty cents". A part that is zero is left out, unless both are."""
+    major = number(whole.lstrip("0") or "0")
     parts = []
-    if major or not minor:
-        parts.append(f"{cardinal(major)} {currency.major.in_english(is_singular or major == 1)}")
+    if major != "zero" or not minor:
+        parts.append(f"{major} {currency.major.in_english(is_singular or major == 'one')}")
     if minor and currency.minor:
         parts.append(f"{cardinal(minor)} {currency.minor.in_english(is_singular or minor == 1)}")
     return " and ".join(parts)

@@ -2,8 +2,12 @@
 
 from functools import lru_cache
 
+import regex
+
 from tnplan.english.words import IRREGULAR_ORDINALS, ONES, POWERS, TENS
 from tnplan.numerals import Number, is_quantity
+
+_INDIAN_GROUPING = regex.compile(r",\d\d,")
 
 
 @lru_cache(maxsize=4096)
@@ -18,6 +22,14 @@ def cardinal(value: int) -> str:
     count, rest = divmod(value, power)
     words = f"{cardinal(count)} {POWERS[power]}"
     return f"{words} {cardinal(rest)}" if rest else words
+
+
+def in_lakhs(value: int) -> str:
+    """As India counts: "two lakh thirty-five thousand"."""
+    crores, rest = divmod(value, 10**7)
+    lakhs, rest = divmod(rest, 10**5)
+    parts = [(crores, " crore"), (lakhs, " lakh"), (rest, "")]
+    return " ".join(cardinal(count) + name for count, name in parts if count)
 
 
 def ordinal(value: int) -> str:
@@ -41,7 +53,8 @@ def number(written: str) -> str:
     starts_with_point = written.lstrip("-−").startswith(".")
     if not starts_with_point:
         whole = parsed.whole
-        words.append(cardinal(int(whole)) if is_quantity(whole) else each_digit(whole))
+        read = in_lakhs if _INDIAN_GROUPING.search(written) else cardinal
+        words.append(read(int(whole)) if is_quantity(whole) else each_digit(whole))
     if parsed.fraction:
         words += ["point", each_digit(parsed.fraction)]
     return " ".join(words)

@@ -39,6 +39,15 @@ def _keycap(match: Match) -> str:
     return number(match[0][0])
 
 
+@RULES.of(
+    DIGIT,
+    r"(?P<amount>1?[4-9]|1[0-3]|2[02-9]|\d\d?(?=[ ]st|st[ ]?\d\d?[ ]?lb))(?:st|[ ]st(?=[ ]\d))\b",
+)
+def _stone(match: Match) -> str:
+    """No ordinal is written as "14st"."""
+    return f"{number(match['amount'])} stone"
+
+
 @RULES.of(DIGIT, f"(?P<amount>{INTEGER})(?i:st|nd|rd|th){WORD_END}")
 def _ordinal(match: Match) -> str:
     return ordinal(int(Number.parse(match["amount"]).whole))
@@ -52,6 +61,24 @@ def _team(match: Match) -> str:
 @RULES.of(DIGIT, r"""(?P<feet>\d)['′’][ ]?(?P<inches>1[01]|\d)(?:["″”]|''|(?![\w.]))""")
 def _height(match: Match) -> str:
     return f"{number(match['feet'])} foot {number(match['inches'])}"
+
+
+@RULES.of(
+    DIGIT, r"(?P<amount>\d\d?)[ ]?(?:ct|kt|[kK])(?=[ ](?:(?:white|rose|yellow|solid)[ ])?gold)"
+)
+def _carats(match: Match) -> str:
+    return f"{number(match['amount'])} {'carat' if 'c' in match[0] else 'karat'}"
+
+
+@RULES.of(DIGIT, r"(?P<nights>\d\d?)N[ /]?(?P<days>\d\d?)D\b")
+def _nights_and_days(match: Match) -> str:
+    return f"{number(match['nights'])} night, {number(match['days'])} day"
+
+
+@RULES.of(DIGIT, r"\d\d(?=W[ ]?[x×/ ][ ]?\d\d|L(?<=W[ ]?[x×/ ][ ]?...))")
+def _trouser_size(match: Match) -> str:
+    """The letters of "34W x 32L" are no units."""
+    return number(match[0])
 
 
 @RULES.of(NUMBER_START, rf"(?P<amount>{NUMBER})(?:%?{RANGE_END})?[ ]?[%％]")

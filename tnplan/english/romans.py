@@ -29,6 +29,14 @@ def _regnal_number(match: Match) -> str:
     return f"the {ordinal(roman_value(match[0]))}"
 
 
+@RULES.of(
+    "[IV]",
+    r"(?<=\b(?i:stage|type|class|phase|grade)[ ])(?P<numeral>I{1,3}|IV)(?P<letter>[A-Ca-c])\b",
+)
+def _stage(match: Match) -> str:
+    return f"{cardinal(roman_value(match['numeral']))} {match['letter'].upper()}"
+
+
 @RULES.of("[IVX]", rf"(?=II|VI|XI[IV]|XV){ROMAN}{STANDS_ALONE}")
 def _unmistakable_roman(match: Match) -> str:
     return cardinal(roman_value(match[0]))

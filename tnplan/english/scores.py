@@ -4,7 +4,7 @@ import regex
 
 from tnplan.english import topics
 from tnplan.english.numbers import in_pairs, number
-from tnplan.numerals import AMOUNT, DIGIT, NO_MORE_DIGITS
+from tnplan.numerals import AMOUNT, DIGIT, NO_FRACTION, NO_MORE_DIGITS
 from tnplan.scanner import Match, Rules
 
 _SET = r"[0-7][\-–][0-7]"
@@ -41,9 +41,23 @@ def _record_or_range(match: Match) -> str:
 
 
 @RULES.of(DIGIT, rf"\d{{2,3}}[/\-]\d{NO_MORE_DIGITS}", after=topics.ABOUT_CRICKET)
+@RULES.of(DIGIT, rf"\d/\d\d?{NO_MORE_DIGITS}(?<=figures[ ]of[ ](?:...|....))")
+@RULES.of(
+    DIGIT,
+    rf"\d{{3}}/\d(?<=\b(?:on|reached|were|made|scored|to)[ ].....){NO_MORE_DIGITS}",
+    unless=topics.ABOUT_MATH,
+)
 @RULES.of(DIGIT, r"\d{2,3}/\d(?=[ ](?:in|off|after|from)[ ][\d.]{1,4}[ ]overs)")
 def _runs_and_wickets(match: Match) -> str:
     return " for ".join(_numbers(match))
+
+
+@RULES.of(DIGIT, rf"(?P<goals>\d)[\-–](?P=goals){NO_MORE_DIGITS}{NO_FRACTION}(?![ ]?=)")
+@RULES.of(DIGIT, rf"\d[\-–]\d{NO_MORE_DIGITS}(?![ ]?[a-z]{{2,12}}s\b)", after=topics.ABOUT_SOCCER)
+def _goals(match: Match) -> str:
+    """A tie is no range in any game."""
+    nothing = "nil" if topics.ABOUT_SOCCER.precedes(match) else "zero"
+    return " ".join(_numbers(match)).replace("zero", nothing)
 
 
 @RULES.of(DIGIT, rf"(?<![\w\-])\d\d?(?:[\-–]\d\d?){{2,4}}{NO_MORE_DIGITS}")

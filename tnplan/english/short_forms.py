@@ -21,7 +21,7 @@ DIRECTIONS = pairs("""
 
 CONNECTIVES = pairs("""
     vs versus, e.g for example, i.e that is, approx approximately, incl including, excl excluding,
-    esp especially, cf compare, a.k.a A-K-A, aka A-K-A, w/o without, b/c because, attn attention
+    esp especially, cf compare, a.k.a A-K-A, aka A-K-A, w/o without, b/c because, c/o care of, attn attention
 """)
 """Abbreviations that lead into more, so that their full stop never ends a sentence."""
 
@@ -35,7 +35,7 @@ LEADERS = pairs("""
 NAME_TRAILERS = pairs("""
     Jr Junior, Sr Senior, Inc Incorporated, Ltd Limited, Corp Corporation, Bros Brothers,
     Univ University, Assn Association, Intl International, Int'l International, Ph.D P H D,
-    Utd United, Rx prescription, YoY year over year, MoM month over month,
+    Utd United, WWII World War Two, WWI World War One, Rx prescription, YoY year over year, MoM month over month,
     QoQ quarter over quarter, Ctrl Control, CTRL Control, Cmd Command, Esc Escape
 """)
 TRAILERS = pairs("""
@@ -50,16 +50,18 @@ TRAILERS = pairs("""
 BEFORE_NUMBERS = pairs("""
     No number, Nos numbers, Vol volume, Fig figure, Figs figures, Ext extension, p page, pp pages,
     Pg page, Ch chapter, Chap chapter, Sec section, Eq equation, Ex exercise, Art article,
-    Para paragraph, Ver version, Ep episode, Fl floor, Op opus, Rd round, Wk week, Pt part
+    Para paragraph, Ver version, Ep episode, Fl floor, Op opus, Pt part
 """)
 """Abbreviations only when their full stop and a number follow."""
 
-BEFORE_LABELS = pairs("Apt apartment, Ste suite, Rm room, Rte route, Hwy highway, Flt flight")
+BEFORE_LABELS = pairs(
+    "Apt apartment, Ste suite, Rm room, Rte route, Rd round, Wk week, Hwy highway, Flt flight"
+)
 """The same, but they need no full stop."""
 
-LATIN_DOSES = pairs("""
+LATIN = pairs("""
     b.i.d twice a day, t.i.d three times a day, q.i.d four times a day, q.d once a day,
-    p.r.n as needed, q.h.s at bedtime, p.o by mouth
+    p.r.n as needed, q.h.s at bedtime, p.o by mouth, p.a per annum
 """)
 
 STATES = pairs("""

@@ -19,8 +19,10 @@ _ENDS = r"(?![./:]?\d)"
 _SHARE_OF = any_of(words("of cup cups teaspoon tablespoon inch pound ounce mile tablet stick full"))
 _RATED_IN = any_of(words("stars star rating score on from correct points"))
 _IDIOMS = {"24/7", "20/20", "9/11", "24/365", "50/50"}
+_ODD_DENOMINATORS = set(range(13, 32)) - {15, 16, 20, 25}
 _BEFORE_DATES = words("by from since before after through thru for to between")
 _SMALL_FRACTION = regex.compile(r"(?<![\d/.])(?:1/[2-468]|2/[35]|3/[48]|5/[68])(?![\d/])")
+_FIRST_DAY = regex.compile(r"\d/\d\d?[ ]?[\-–][ ]?\Z", regex.REVERSE)
 _LAST_UNIT = regex.compile(r"[°℉℃]?\p{L}*(?=\.?[ ]?\Z)")
 
 RULES = Rules()
@@ -61,7 +63,7 @@ def _expiry(match: Match) -> str:
 @RULES.of(DIGIT, r"(?:24/7/365|\d\d?(?:/\d\d?){2,3}(?=[ ](?:rule|split|budget|blend|ratio)))\b")
 @RULES.of(
     DIGIT,
-    r"\d\d?/\d\d?(?=[ ](?:ARM|count|ct|shrimp|split|rule)\b)|[123]\d5/[2-8][05](?=[ ]?Z?R\d\d)",
+    r"\d{1,3}/\d{1,3}(?=[ ](?:ARM|count|ct|shrimp|split|rule|time)\b)|[123]\d5/[2-8][05](?=[ ]?Z?R\d\d)",
 )
 def _run_of_numbers(match: Match) -> str:
     return " ".join(map(in_pairs, match[0].split("/")))
@@ -77,7 +79,8 @@ def _choices(match: Match) -> str:
     DIGIT,
     rf"(?P<left>{_PART})[/⁄](?P<right>{_PART}){_ENDS}"
     rf"(?:(?P<ending>(?i:st|nd|rd|th)s?){WORD_END}|{UNIT}"
-    rf"|(?P<is_share>(?=[ \-]{_SHARE_OF}\b))|(?P<is_rated>(?=[ ]{_RATED_IN}\b)))?",
+    rf"|(?P<is_share>(?P<is_size>(?=-))?(?=[ \-]{_SHARE_OF}\b))|(?P<is_first_day>(?=[ ]?[\-–][ ]?\d\d?/\d))"
+    rf"|(?P<is_rated>(?=[ ]{_RATED_IN}\b)))?",
 )
 def _pair(match: Match) -> str:
     left = match["left"]
@@ -87,6 +90,8 @@ def _pair(match: Match) -> str:
     joint = _joint(match)
     if joint is None:
         share = fraction(int(left), int(right))
+        if match["is_size"] is not None:  # As in "a three quarter inch pipe".
+            share = share.removesuffix("s")
         return share + unit_words(match, is_one=" over " not in share)
     return f"{number(left)}{joint}{number(right)}{unit_words(match, is_one=False)}"
 
@@ -106,19 +111,25 @@ def _is_date(match: Match) -> bool:
     smaller, larger = sorted(map(int, match.group("left", "right")))
     if written in _IDIOMS - {"9/11"} or not (1 <= smaller <= 12 and larger <= 31):
         return False
+    if topics.ABOUT_ODDS.precedes(match):
+        return False
     if written[0] == "0" or "/0" in written or topics.BEFORE_DATE.precedes(match):
         return True
     if _is_kitchen_fraction(int(match["left"]), int(match["right"])) or written in _IDIOMS:
         return False
     if topics.ABOUT_MATH.precedes(match) or topics.ABOUT_RATINGS.precedes(match):
         return False
-    if _has_fraction_before(match) or match["is_rated"] is not None and larger in (10, 20, 25):
+    if _has_fraction_before(match):
         return False
-    # Hardly anybody counts in twenty-eighths, or writes twelve halves.
-    is_odd_fraction = (
-        larger > 12 and larger not in (15, 20, 25) or int(match["left"]) > max(9, smaller)
+    return (
+        match["is_first_day"] is not None
+        or word_before(match) in _BEFORE_DATES
+        or _ends_a_range(match)
     )
-    return word_before(match) in _BEFORE_DATES or (is_odd_fraction and int(match["left"]) <= 12)
+
+
+def _ends_a_range(match: Match) -> bool:
+    return _FIRST_DAY.search(before(match)) is not None
 
 
 def _joint(match: Match) -> str | None:
@@ -144,8 +155,14 @@ def _joint(match: Match) -> str | None:
         return " over " if has_decimals else None
     if left <= right and (right in (10, 100) or (has_decimals and right in (4, 5))):
         return " out of "
+    if topics.PLACE.precedes(match) and not _is_kitchen_fraction(left, right) and right > 12:
+        return " slash "
+    # Hardly anybody counts in twenty-eighths. Said bare, it is right for a date too.
+    may_be_date = (
+        left <= 12 and right <= 31 and (left > max(9, right) or right in _ODD_DENOMINATORS)
+    )
     is_split = left + right == 100 and left % 5 == 0
-    if is_split or is_eyesight:
+    if not has_decimals and (is_split or is_eyesight or may_be_date):
         return " "
     return " over " if has_decimals else None
 
@@ -167,7 +184,7 @@ def _between_measures(match: Match) -> str:
 
 
 @RULES.of(
-    "/", rf"(?<=[\p{{Ll}}%])/(?P<per>{any_of(PER_UNITS)}|hr|min|sec|kg|lb|oz|mL|km){WORD_END}"
+    "/", rf"(?<=[\p{{Ll}}%])/(?P<per>{any_of(PER_UNITS)}|hr|min|sec|kg|lb|oz|[mµμ]L|km){WORD_END}"
 )
 @RULES.of("/", r"(?<=\p{Lu}{2}|\d[ ]U)/(?P<per>mL|dL|L|kg|s)\b")
 def _per(match: Match) -> str:

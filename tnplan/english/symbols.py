@@ -27,6 +27,10 @@ RULES.fixed(r"\$", r"\$", "dollar")
 
 
 # A dash between two whole amounts, such as "$5-$10", "5mg-10mg" or "½-1", and between two airports.
+@RULES.of(
+    "[-–]",
+    r"(?<=\b[A-Z]{1,2}\d{1,3})(?:–|-(?=[QH]\d\b))(?=[A-Z]{1,2}\d)|(?<=\b(?:XS|S|M))–(?=\d?X|L\b)",
+)
 @RULES.of("[-–]", r"(?<=\b[A-Z]{3})–(?=[A-Z]{3}\b)|(?<=\bK)[\-–](?=\d)(?!12)")
 @RULES.of("[-–]", rf"(?<={FRACTION_CHARACTER}|\d/\d)[\-–](?=\d|{FRACTION_CHARACTER})")
 @RULES.of("[-–]", rf"(?<=\d)[\-–](?=\d?[ ]?(?:{FRACTION_CHARACTER}|\d/\d))")
@@ -42,6 +46,7 @@ def _dash_of_a_range(match: Match) -> str:
     return "and" if topics.BETWEEN.precedes(match) else "to"
 
 
+RULES.fixed("–", r"(?<=\p{L}[ ]|\()–(?=[\d$€£])", "minus")
 # "#1", "C#", "#topic", and any other.
 RULES.fixed("#", r"(?<!(?i:number)[ ])#(?=[ ]?\d|[A-Z]{1,4}-?\d|:|[ ]is\b)", "number")
 RULES.fixed("#", r"#(?=[ ]?\d)", "")

@@ -108,6 +108,16 @@ def _time(match: Match) -> str:
     return _hour_and_minute(match) + _meridiem(match) + (" UTC" if match["utc"] else "")
 
 
+@RULES.of(
+    DIGIT,
+    r"(?P<hour>[01]\d|2[0-3])(?P<minute>[0-5]\d)(?<=\b(?:at|by|until)[ ]....)[ ]?(?:hrs|hours|h)\b",
+)
+def _military_time(match: Match) -> str:
+    hour = after_the_hour(int(match["hour"]))
+    minute = int(match["minute"])
+    return f"{hour} {after_the_hour(minute) if minute else 'hundred'} hours"
+
+
 def _hour_and_minute(match: Match) -> str:
     hour = int(match["hour"])
     minute = int(match["minute"] or 0)

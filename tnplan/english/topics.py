@@ -54,20 +54,24 @@ CODE_OR_COUNT = Cue(
 """The same, unless the number counts something: "order 4417", but "order 500 chairs"."""
 
 NAMED_NUMBER = Cue(
-    words("number numbers"), within=64, between=rf"(?:[ ](?:is|are|was))?{_MARKS}{_EARLIER_CODES}"
+    words("number numbers"), within=64, between=rf"(?:,|[ ](?:is|are|was))?{_MARKS}{_EARLIER_CODES}"
 )
 SECRET_IS = Cue(_SECRETS, within=64, between=r"[^.\n]{0,56}(?:[ ](?:is|are|was|to|be)|:)[ ]")
 """As in "the code that we sent to your phone is 4417"."""
 
 ABOUT_CODES = Cue(
-    [*_ALWAYS_CODES, *_SOMETIMES_CODES, *words("number numbers reply sms enter verification")],
+    [
+        *_ALWAYS_CODES,
+        *_SOMETIMES_CODES,
+        *words("number numbers reply sms enter verification set model part"),
+    ],
     within=80,
 )
 ABOUT_CALLS = Cue(words("call calling dial text ring phone contact emergency emergencies"), 80)
 ABOUT_CARDS = Cue(words("card cards account accounts number visa mastercard amex phone"), 80)
 
 _LABELS = words("""
-    room rooms rm suite ste apt apartment unit cabin locker bus route rte highway hwy interstate
+    room rooms rm suite ste apt apartment unit cabin stateroom locker bus route rte highway hwy interstate
     exit form forms error errors status http port ports boeing airbus embraer rtx gtx rx geforce
     radeon ryzen model series s&p ftse nikkei russell fortune section rule channel box platform gate
     train windows office microsoft math bio chem econ psych physics biology chemistry cs iso rfc
@@ -127,14 +131,24 @@ ABOUT_TENNIS = Cue(
 ABOUT_RECORDS = Cue(["record"], between=r"(?:[ ](?:is|of|was|to|now|at|stands)){0,3}:?[ ]")
 BEFORE_RECORDS = Cue(
     words("improved improves improve improving moved moving went finished are"),
-    between=r"(?:[ ](?:to|now))?[ ]",
+    between=r"(?:[ ](?:her|him|them))?(?:[ ](?:to|now))?[ ]",
 )
 ABOUT_CRICKET = Cue(
-    words("posted innings wicket wickets overs cricket declared chasing chased stumps odi t20"), 80
+    words(
+        "posted innings wicket wickets overs cricket declared chasing chased stumps odi t20 figures bowled"
+    ),
+    80,
 )
-ABOUT_TENNIS_POINTS = Cue([*words("serve serving served deuce"), "break point", "break points"])
+ABOUT_TENNIS_POINTS = Cue(words("serve serving served deuce point points"))
 ABOUT_FOOTBALL = Cue(
     words("goal goals scored header penalty booked substituted equalized equalised card"), 60
+)
+ABOUT_SOCCER = Cue(
+    words("""
+    goal goals header half-time full-time aggregate drew draw premier fc united arsenal liverpool
+    chelsea tottenham spurs madrid barcelona bayern stoppage equaliser
+    """),
+    within=100,
 )
 ABOUT_POINTS = Cue(
     words("font text type size lead scored bonus worth margin spread heading index"), 40

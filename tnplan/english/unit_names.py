@@ -8,7 +8,7 @@ _OTHER_SPELLINGS = pairs("""
     ozs oz, Lb lb, Lbs lb, LB lb, LBS lb, kgs kg, kms km, Km km, yds yd, Hr h, Hrs h, Min min,
     Mins min, MPH mph, KPH kph, MPG mpg, RPM rpm, BPM bpm, FPS fps, ML mL, Mb MB, gb GB, Gb GB,
     mb MB, kb KB, tb TB, ghz GHz, Ghz GHz, Mhz MHz, hz Hz, kwh kWh, KWh kWh, mah mAh, ug μg, gm g,
-    HP hp, Cal cal, cals cal, sqm ㎡, ltr L, gals gal
+    HP hp, Cal cal, cals cal, sqm ㎡, kmph kph, ltr L, gals gal
 """)
 
 _ENGLISH_ONLY = pairs("""

@@ -62,13 +62,14 @@ UNIT = (
 
 DETERMINER = (
     rf"(?P<determiner>(?<=(?:\b(?i:{any_of(DETERMINERS)})|\p{{Lu}}\w{{1,16}}['’]s)[ ]"
-    rf"(?:{any_of(ADJECTIVES)}[ ])?"
+    rf"(?:{any_of(ADJECTIVES)}[ ]|(?<=\b(?:a|an)[ ])[a-z]{{3,12}}[ ])?"
     # Other amounts may stand between, as in "a 20 x 30 ft room" or "a 5-year, $2M deal".
     r"(?:[$€£\d][^ ;]{0,12}(?:(?<!\d,|\.)[ ](?:(?:x|×|by|h|hr|ft|lb)[ ])?|x)){0,2}))?"
 )
+_VERB = r"(?!(?:fee|payment|charge|bill|note|ticket|fixed|limited)s?\b)[a-z]{2,12}(?:[^su ]s|ed)\b"
 NOUN = (
-    rf"(?P<noun>(?(determiner)(?=[ ](?!{any_of(SMALL_WORDS)}\b|[x×][ ])(?:\p{{L}}|\dK))"
-    rf"|(?<=[a-zA-Z.\"”″])(?=[ ]{any_of(SIZED_NOUNS)}s?\b)))?"
+    rf"(?P<noun>(?<=[a-zA-Z.\"”″])(?=[ ]{any_of(SIZED_NOUNS)}s?\b)"
+    rf"|(?(determiner)(?=[ ](?!{any_of(SMALL_WORDS)}\b|[x×][ ]|{_VERB})(?:\p{{L}}|\dK))|(?!)))?"
 )
 """Between a DETERMINER and a NOUN an amount is singular, as in "a five dollar fee"."""
 
@@ -131,7 +132,9 @@ def _small_m(match: Match) -> Name:
 def _capital_m(match: Match) -> Name | None:
     if not _is_attached(match):
         return Name("molar|molar") if topics.ABOUT_CHEMISTRY.precedes(match) else None
-    is_label = topics.PLACE.precedes(match) or (word_before(match) == "a" and _value(match) == 1)
+    is_label = topics.PLACE.precedes(match) or (
+        match["determiner"] is not None and _value(match) == 1
+    )
     return None if is_label else _scale("million")
 
 
@@ -171,6 +174,13 @@ def _amps(match: Match) -> Name | None:
 
 def _if_apart(match: Match) -> Name | None:
     return None if _is_attached(match) else ENGLISH_UNITS[match["unit"]]
+
+
+def _cups_or_cents(match: Match) -> Name | None:
+    if not _is_attached(match):
+        return ENGLISH_UNITS["c"]
+    is_label = topics.PLACE.precedes(match) or topics.ABOUT_MATH.precedes(match)
+    return None if is_label or not 5 <= _value(match) < 100 else Name("cent")
 
 
 def _unless_a_place(match: Match) -> Name | None:
@@ -222,7 +232,8 @@ _CHOOSERS: dict[str, Callable[[Match], Name | None]] = {
     "ct": _count_or_carats,
     "bps": _basis_points_or_bits,
     **dict.fromkeys("FC", _degrees),
-    **dict.fromkeys("NJc", _if_apart),
+    **dict.fromkeys("NJ", _if_apart),
+    "c": _cups_or_cents,
     **dict.fromkeys("LW", _unless_a_place),
     **dict.fromkeys(["in", '"', "”", "″"], lambda _: _INCH),
     **dict.fromkeys("'’′", _feet_or_minutes),

@@ -10,7 +10,7 @@ TENS = words("twenty thirty forty fifty sixty seventy eighty ninety")
 POWERS = {10**12: "trillion", 10**9: "billion", 10**6: "million", 1000: "thousand", 100: "hundred"}
 SHORT_SCALES = pairs("""
     k thousand, m million, mm million, mn million, mil million, b billion, bn billion, t trillion,
-    tn trillion
+    tn trillion, cr crore
 """)
 IRREGULAR_ORDINALS = {
     "one": "first",
@@ -42,15 +42,16 @@ SMALL_WORDS = words("""
     can could should may might must do does did if when while because until before after since per
     each every plus minus up down off out back away ago more less extra total today tomorrow
     yesterday now then once twice this these those not left remaining already still between
+    free later earlier instead only just about around across behind above below within there here
 """)
 """Words that are no nouns, and so are not what an amount before them describes."""
 
-DETERMINERS = words("a an the your this that our my his her their its each every one")
+DETERMINERS = words("a an the your this that our my his her their its each every one another")
 
 ADJECTIVES = words("""
     flat small large new standard one-time monthly annual daily weekly yearly additional extra
     optional refundable non-refundable single full free quick short long easy typical usual pending
-    recent first last next same minimum maximum modest hefty low
+    recent same minimum maximum modest hefty low
 """)
 """These often stand between an article and an amount, as in "a flat $5 fee"."""
 
@@ -64,6 +65,8 @@ SIZED_NOUNS = words("""
     can tin jar bottle bag carton pack package packet block cube chunk piece slice strip round
     tablet capsule pill dose vial pan dish tray tub container dumbbell plate repeat interval sprint
     race final run screen monitor display TV charger battery drive cable lens bulb model plan limit
+    ball recovery recoveries rest variant version fillet steak portion serving sachet stick pot tube
+    roll loaf patty patties walk ride hike loop swim session break
 """)
 """A measure before one of these gives the size of each, as in "400 g tins"."""
 
