@@ -54,8 +54,8 @@ class Labels:
         self.names: list[str] = []
         self.ends: list[int] = []  # The offset in `text` just after the label's character.
         self.shapes: list[int] = []  # The label's place in its word: see `observer.word_shapes`.
+        self.num_final = 0  # The labels before the last word, which no later text can change.
         self._last_word_offset = 0
-        self._labels_before_last_word = 0
         self.extend(text)
 
     def __len__(self) -> int:
@@ -65,11 +65,11 @@ class Labels:
         # The last word is labelled again, because later text can change it: 行 is "xing" by
         # itself, but "hang" in 行业.
         for column in self.names, self.ends, self.shapes:
-            del column[self._labels_before_last_word :]
+            del column[self.num_final :]
         self.text += text
         for word in _WORD_PATTERNS[self.alphabet].finditer(self.text, self._last_word_offset):
             self._last_word_offset = word.start()
-            self._labels_before_last_word = len(self)
+            self.num_final = len(self)
             gap = _gap_at(self.text, word.end())
             if word["han"]:
                 self._add_syllables(word[0], word.start(), gap)

@@ -71,6 +71,10 @@ class Head:
     def alphabet(self) -> Alphabet:
         return ALPHABETS[self.about.matcher]
 
+    @property
+    def frame_seconds(self) -> float:
+        return self.about.native_frame_us / 1e6
+
     def has_labels_for(self, language: str) -> bool:
         """Whether the head can follow text in `language`, be it validated for it or not."""
         if language in self.about.languages:
@@ -80,16 +84,15 @@ class Head:
             return False
         return can_spell(self.about.vocab, language)
 
-    def codes(self, labels: Labels) -> list[int]:
-        """The labels as the network reads them."""
-        return self.model.label_codes(self.ids(labels), labels.shapes)
+    def codes(self, labels: Labels, start: int = 0, stop: int | None = None) -> list[int]:
+        """The labels, or a slice of them, as the network reads them."""
+        return self.model.label_codes(self.ids(labels, start, stop), labels.shapes[start:stop])
 
-    def ids(self, labels: Labels) -> list[int]:
+    def ids(self, labels: Labels, start: int = 0, stop: int | None = None) -> list[int]:
         """A label that the head has never seen reads as its plain letter, or else as the blank."""
         vocab = self.about.vocab
-        return [
-            vocab.get(name) or vocab.get(without_diacritic(name), _BLANK) for name in labels.names
-        ]
+        names = labels.names[start:stop]
+        return [vocab.get(name) or vocab.get(without_diacritic(name), _BLANK) for name in names]
 
     def check_codec(self, codec: str, frame_ms: float) -> None:
         """Raise unless this head reads the tokens of that codec, as far as its file says."""

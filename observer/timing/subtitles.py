@@ -1,4 +1,4 @@
-"""SRT and WebVTT, from a session's timeline."""
+"""SRT and WebVTT, from a timeline."""
 
 import html
 from collections.abc import Iterator
@@ -68,6 +68,10 @@ def webvtt(cues: list[Cue]) -> str:
     return "WEBVTT\n\n" + "".join(blocks)
 
 
+FORMATS = {"srt": srt, "vtt": webvtt}
+"""The writer for each file suffix."""
+
+
 def _phrases(timeline: Timeline, rate: int) -> Iterator[_Phrase]:
     words = list(timeline.timed_words())
     first: TimedWord | None = None
@@ -77,7 +81,8 @@ def _phrases(timeline: Timeline, rate: int) -> Iterator[_Phrase]:
         if next_word is None or _may_split(timeline, word, next_word):
             start = 0 if first is words[0] else first.start
             text = timeline.plain_text.between(start, end)
-            yield _Phrase(text, first.first_sample / rate, word.last_sample / rate)
+            if not (first.was_skipped and word.was_skipped):
+                yield _Phrase(text, first.first_sample / rate, word.last_sample / rate)
             first = None
 
 

@@ -9,6 +9,7 @@ import math
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from observer.timing.word_map import Cursor, PlannedPiece, WordMap
@@ -25,6 +26,21 @@ class TimedWord(NamedTuple):
     first_sample: int
     last_sample: int
     """Where the cursor passes it, a little before it has died away."""
+    was_skipped: bool
+
+
+@dataclass(frozen=True)
+class Heard:
+    """The client's text in three parts."""
+
+    heard: str
+    partial: str
+    """The word or the expression that was being spoken."""
+    unheard: str
+    heard_plain: str
+    """`heard` as a reader would see it, with no markup."""
+    partial_spoken: str
+    """The words of `partial`'s reading that were heard."""
 
 
 class Timeline:
@@ -34,9 +50,18 @@ class Timeline:
         # The points. Neither list ever falls.
         self._samples = array("q", [0])
         self._positions = array("d", [0])
+        self._skips: list[int] = []  # The index of each point that speech came to by a skip.
         self._announced_position = 0.0  # The furthest that `record` has returned.
         self._revision_starts: list[int] = []  # The index of each revision's first point.
         self._pending_revisions: dict[int, Revision] = {}  # By that index.
+
+    @property
+    def num_points(self) -> int:
+        return len(self._samples)
+
+    @property
+    def last_sample(self) -> int:
+        return self._samples[-1]
 
     def add_context(self, piece: Piece, written: str) -> None:
         """Take a piece of the text before the session's own. Its offsets are negative."""
@@ -49,18 +74,28 @@ class Timeline:
 
     def record(self, sample: int, position: float) -> Cursor:
         """Add a point. Return the cursor for its anchor, which is never behind an earlier one."""
-        self._samples.append(sample)
-        self._positions.append(max(position, self._positions[-1]))
+        self._add_point(sample, position)
         self._announced_position = max(position, self._announced_position)
         return self.word_map.cursor(self._announced_position)
+
+    def skip(self, sample: int, position: float) -> None:
+        """At `sample`, speech passes over the text up to `position` without saying it."""
+        self._add_point(sample, self._positions[-1])
+        self._skips.append(self.num_points)
+        self._add_point(sample, position)
+
+    def rewind(self, num_points: int) -> None:
+        """Forget all points after the first so many."""
+        del self._samples[num_points:]
+        del self._positions[num_points:]
+        del self._skips[bisect_left(self._skips, num_points) :]
 
     def retract_to(self, position: float) -> None:
         """Speech turns out not to have gone past `position`, whatever the last points said."""
         for index in range(bisect_right(self._positions, position), len(self._positions)):
             self._positions[index] = position
         # One more point keeps a revision of the earlier ones below it too.
-        self._samples.append(self._samples[-1])
-        self._positions.append(self._positions[-1])
+        self._add_point(self._samples[-1], self._positions[-1])
 
     def offer_revision(self, revision: Revision) -> None:
         """Offer better positions for the points that come next.
@@ -101,6 +136,33 @@ class Timeline:
         letters_begun = self._positions[next_point] - (position - 1)
         return start + (end - start) / (2 * letters_begun)
 
+    def was_skipped(self, first_letter: int, last_letter: int) -> bool:
+        """Whether speech skipped most of the letters that begin between these two positions."""
+        positions = self._positions
+        start = first_letter - 1
+        first_skip = bisect_right(self._skips, start, key=positions.__getitem__)
+        skipped = 0.0
+        for index in range(first_skip, len(self._skips)):
+            point = self._skips[index]
+            if positions[point - 1] >= last_letter:
+                break
+            skipped += min(positions[point], last_letter) - max(
+                math.floor(positions[point - 1]), start
+            )
+        return skipped >= (last_letter - start) / 2
+
+    def heard(self, text: str, played: int) -> Heard:
+        """What a listener has heard of the client's text after `played` samples."""
+        position = self.position_at(played)
+        cursor = self.word_map.cursor(position)
+        return Heard(
+            heard=text[: cursor.raw],
+            partial=text[cursor.raw : cursor.begun],
+            unheard=text[cursor.begun :],
+            heard_plain=self.plain_text.between(0, cursor.raw),
+            partial_spoken=self.word_map.partly_spoken(position),
+        )
+
     def timed_words(self) -> Iterator[TimedWord]:
         """The words that have passed."""
         for first_point in self._revision_starts:
@@ -109,7 +171,12 @@ class Timeline:
             if word.letters_end <= self._positions[-1]:
                 first_sample = int(self.sample_at(word.letters_start + 1))
                 last_sample = int(self.sample_at(word.letters_end))
-                yield TimedWord(word.before.raw, word.end, first_sample, last_sample)
+                was_skipped = self.was_skipped(word.letters_start + 1, word.letters_end)
+                yield TimedWord(word.before.raw, word.end, first_sample, last_sample, was_skipped)
+
+    def _add_point(self, sample: int, position: float) -> None:
+        self._samples.append(sample)
+        self._positions.append(max(position, self._positions[-1]))
 
     def _revise(self, first_point: int) -> None:
         revision = self._pending_revisions.pop(first_point, None)

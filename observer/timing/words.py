@@ -1,5 +1,6 @@
 """The client's text as words with times: in order, as written, and leaving out only spaces."""
 
+import copy
 import math
 from collections import deque
 from collections.abc import Callable
@@ -41,6 +42,8 @@ class WordTime(NamedTuple):
     end: int
     raw_offset: int
     """Where it starts in the client's text."""
+    letters: tuple[int, int] | None = None
+    """The spoken positions at which its first and last letters begin, if it makes a sound."""
 
 
 class WordTimer:
@@ -56,6 +59,12 @@ class WordTimer:
         self._last_letter_samples = round(_LAST_LETTER_SECONDS * sample_rate)
         self._untimed: deque[_Word] = deque()
         self._text_length = 0
+
+    def copy(self) -> "WordTimer":
+        """A timer from which words can be taken on trial, while this one keeps them."""
+        timer = copy.copy(self)
+        timer._untimed = self._untimed.copy()
+        return timer
 
     def has_timed_all(self, text_length: int) -> bool:
         """Whether every word has been given out, of a text that is so long."""
@@ -120,7 +129,7 @@ class WordTimer:
             return None
         start = max(self.timed_through, int(first_letter_at))
         end = max(start, int(min(ends_by, sample)))
-        return WordTime(word.text.rstrip(), start, end, word.start)
+        return WordTime(word.text.rstrip(), start, end, word.start, word.letters)
 
     def _second_word_start(self) -> float:
         for word in islice(self._untimed, 1, None):

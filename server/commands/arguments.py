@@ -20,6 +20,7 @@ def build_parser() -> ArgumentParser:
         ("serve", "run the server", _serve),
         ("bench", "load a running server with real-time players", _bench),
         ("say", "speak into a file, with no server", _say),
+        ("align", "print the time of each word in a recording", _align),
         ("record", "make a corpus of spoken sentences, or of recordings", _record),
         ("calibrate", "make a head for a voice", _calibrate),
         ("train", "train a head", _train),
@@ -68,6 +69,18 @@ def _say(parser: ArgumentParser) -> None:
     parser.add_argument("--speed", type=float, default=1, help="0.5 to 2; default: 1")
     parser.add_argument("--volume", type=float, default=1, help="0 to 4; default: 1")
     _add_voice(parser)
+
+
+def _align(parser: ArgumentParser) -> None:
+    parser.add_argument("audio", type=Path, help="in any common format, or - for standard input")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--text", help="what the recording says")
+    source.add_argument("-f", "--file", type=Path, help="a UTF-8 file with that text")
+    parser.add_argument("--subtitles", type=Path, help=".srt or .vtt")
+    parser.add_argument("--language", default="auto", help="such as en or zh; default: auto")
+    parser.add_argument(
+        "--head", type=Path, help="a belief head for Mimi; default: the shipped one"
+    )
 
 
 def _record(parser: ArgumentParser) -> None:

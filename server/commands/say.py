@@ -29,7 +29,6 @@ log = logging.getLogger(__name__)
 
 _TO_STANDARD_OUTPUT = Path("-")
 _TYPES_BY_SUFFIX = FILE_TYPES | {"ogg": FILE_TYPES["opus"]}
-_SUBTITLE_WRITERS = {"srt": subtitles.srt, "vtt": subtitles.webvtt}
 
 # These limits protect a server from its callers. Here the caller is the operator.
 _LIFTED_LIMITS: dict[str, object] = dict.fromkeys(
@@ -47,7 +46,7 @@ _LIFTED_LIMITS: dict[str, object] = dict.fromkeys(
 def run(args: Namespace) -> None:
     settings = settings_from(args, model={"max_sessions": 1}, session=_LIFTED_LIMITS)
     file_type = _file_type(args.output, args.format)
-    subtitle_format = args.subtitles and format_of(args.subtitles, _SUBTITLE_WRITERS, "--subtitles")
+    subtitle_format = args.subtitles and format_of(args.subtitles, subtitles.FORMATS, "--subtitles")
     _check_files(args, files_behind(args, settings))
     text = args.text if _is_text_given(args) else read_text(args.file)
     if not text.strip():
@@ -68,7 +67,7 @@ def run(args: Namespace) -> None:
             _write_speech(events, writer, len(text))
         audio_file.flush()
         if subtitle_format:
-            content = _SUBTITLE_WRITERS[subtitle_format](session.subtitle_cues())
+            content = subtitles.FORMATS[subtitle_format](session.subtitle_cues())
             with replacing(args.subtitles) as subtitle_file:
                 subtitle_file.write(content.encode(errors="replace"))
 

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from observer.timing.marks import Mark
+from observer.timing.timeline import Heard
 from observer.timing.word_map import Cursor, PlannedPiece
 from server.engine.messages import Observation
 from server.voices.loaded_model import CursorSource
@@ -85,15 +86,10 @@ class Ended(NamedTuple):
 Event = PlannedPiece | AudioChunk | Anchor | SegmentEnd | Flushed | Mark | Notice | Ended
 
 
-class Heard(NamedTuple):
-    """The text that the client sent, in three parts."""
+class Interruption(NamedTuple):
+    """The answer to a listener who has stopped playback."""
 
-    heard: str
-    partial: str
-    unheard: str
-    heard_plain: str
-    """`heard` as a reader would see it, with no markup."""
-    partial_spoken: str
-    """The words of `partial`'s reading that were heard."""
+    text: Heard
     marks: list[str]
+    """The names of those that playback had passed."""
     basis: str

@@ -12,7 +12,7 @@ from server.errors import Refusal
 from server.metrics import Metrics
 from server.session.accounting import SessionAccount
 from server.session.delivery import Delivery
-from server.session.events import Ended, Event, Heard
+from server.session.events import Ended, Event, Interruption
 from server.session.model_pool import SlotLease
 from server.session.output import Output
 from server.session.request import SessionRequest
@@ -147,21 +147,11 @@ class Session:
     def estimate_playback(self, now: float) -> int:
         return round(self._delivery.playhead.position(now) * self._output.format.sample_rate)
 
-    def heard(self, played: int) -> Heard:
+    def heard(self, played: int) -> Interruption:
         """What a listener has heard after `played` samples."""
-        text = "".join(self._fragments)
         played = min(played, self.samples_sent)
-        position = self._timeline.position_at(played)
-        cursor = self._timeline.word_map.cursor(position)
-        return Heard(
-            heard=text[: cursor.raw],
-            partial=text[cursor.raw : cursor.begun],
-            unheard=text[cursor.begun :],
-            heard_plain=self._timeline.plain_text.between(0, cursor.raw),
-            partial_spoken=self._timeline.word_map.partly_spoken(position),
-            marks=self._marks.names_passed(played),
-            basis=self._synthesis.estimate.basis,
-        )
+        text = self._timeline.heard("".join(self._fragments), played)
+        return Interruption(text, self._marks.names_passed(played), self._synthesis.estimate.basis)
 
     def sample_at(self, position: float) -> float:
         """Where speech reached a position in the spoken text, or infinity if it has yet to."""

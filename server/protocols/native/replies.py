@@ -1,12 +1,13 @@
 """The server's messages, as JSON."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import orjson
 
 from server.errors import Refusal
-from server.session.events import Heard
+from server.session.events import Interruption
 
 PROTOCOL = "tts-session-v2alpha1"
 
@@ -47,16 +48,12 @@ def error(
     return event("error", session_id, strings(meta), message=str(refusal))
 
 
-def heard(answer: Heard, played: int, estimated: bool) -> str:
+def heard(answer: Interruption, played: int, estimated: bool) -> str:
     return message(
         "heard",
-        heard=answer.heard,
-        partial=answer.partial,
-        unheard=answer.unheard,
-        heard_plain=answer.heard_plain,
-        partial_spoken=answer.partial_spoken,
+        **asdict(answer.text),
         marks=answer.marks,
-        raw_codepoint_end=len(answer.heard),
+        raw_codepoint_end=len(answer.text.heard),
         progress_basis=answer.basis,
         played_through_sample=played,
         estimated=estimated,

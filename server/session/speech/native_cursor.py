@@ -8,23 +8,16 @@ import numpy as np
 from observer.labels import Labels
 from observer.models.belief import BeliefHead
 from observer.models.hindsight import hindsight
+from observer.timing.listener import listener_lead
 from server.engine.messages import Observation
 from server.session.events import NATIVE, Estimate, Quality
 from server.session.speech.guard import has_run_on
 from server.voices.heads import HeadChoice
-from tnplan.letters import has_han
 
 _MIN_MEAN_CONFIDENCE = 0.5
 
 _STALL_SECONDS = 1.28
 """A local head that stands still through this much speech (16 frames) is lost for good."""
-
-_WORD_LEAD_SECONDS = 0.03
-"""Listeners recognize a word about 30 ms before its reference end time."""
-
-_SYLLABLE_LAG_SECONDS = 0.08
-"""A Chinese character has one label, which is reached at its onset. A listener has it only once
-some of its 200 ms or so has sounded."""
 
 
 class NativeCursor:
@@ -100,16 +93,10 @@ class NativeCursor:
             return []
         positions = hindsight(model, self.codes, list(tokens), self._positions.tolist())
         times = np.arange(len(positions))  # In frames.
-        is_syllable = [self._is_syllable_at(position) for position in positions[:frames]]
-        shift_seconds = np.where(is_syllable, -_SYLLABLE_LAG_SECONDS, _WORD_LEAD_SECONDS)
-        shifted = times[:frames] + shift_seconds / self._frame_seconds
+        lead_seconds = [listener_lead(self.labels, position) for position in positions[:frames]]
+        shifted = times[:frames] + np.array(lead_seconds) / self._frame_seconds
         positions_heard = np.maximum.accumulate(np.interp(shifted, times, positions, left=0))
         return [self.labels.offset(position) for position in positions_heard.tolist()]
-
-    def _is_syllable_at(self, position: float) -> bool:
-        """Whether the label that began last is a Chinese character."""
-        label = min(max(int(position), 1), len(self.labels)) - 1
-        return has_han(self.labels.text[self.labels.ends[label] - 1])
 
     def _is_near_end(self) -> bool:
         """A cursor that waits at the end of the text has nowhere to go, and has not stalled."""

@@ -243,7 +243,7 @@ def test_only_text_with_nothing_speakable_is_an_error():
     rig.session.end_text()
     assert rig.session.poll(0)[-1].code == "unsupported_text"
     assert isinstance(rig.commands[-1], CloseSlot)
-    assert rig.session.heard(0).unheard == "你好。"
+    assert rig.session.heard(0).text.unheard == "你好。"
 
 
 @pytest.mark.parametrize(("paced", "lasts"), [(True, 602.4), (False, 600)])

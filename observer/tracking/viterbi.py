@@ -1,0 +1,112 @@
+"""The best path through a text, for speech that may leave the text and may skip parts of it.
+
+A frame is either *on the text*, where it jumps 0 to 5 labels and earns a score, or *off* it, where
+it earns nothing. Between two words a path may leave the text for free. To come back has a cost,
+and to come back further on has a greater one. Scores and costs are natural logarithms of odds.
+
+A *place* is an index into the stretch of text that is searched. Paths start at place 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from observer.models.lattice import NUM_JUMPS
+
+Scores = NDArray[np.float32]
+
+_RETURN_COST = 3.0
+_LONGEST_JUMP = NUM_JUMPS - 1
+
+
+class SkipCost(NamedTuple):
+    fixed: float
+    per_label: float
+
+
+class Run(NamedTuple):
+    """Consecutive frames on the text."""
+
+    first_frame: int
+    start: int
+    """The place before the first frame."""
+    places: list[int]
+    score: float
+    has_skipped: bool
+    """Whether it starts beyond the place where the path last was."""
+
+
+class BestPath:
+    def __init__(
+        self,
+        scores: Scores,  # [frames, jumps, places] For arriving at a place. The longest jump first.
+        is_between_words: NDArray[np.bool_],  # [places]
+        starts_on_text: bool,
+        skip_cost: SkipCost,
+    ) -> None:
+        num_frames, _, num_places = scores.shape
+        self._scores = scores
+        self._skip_cost = skip_cost
+        self._distance_costs = skip_cost.per_label * np.arange(num_places, dtype=np.float32)
+
+        # [frames + 1, places]: the best total with which a path can be at a place before a frame.
+        self._on_text = np.full((num_frames + 1, num_places), -np.inf, np.float32)
+        self._off_text = self._on_text.copy()
+        # The same for a path that spends that frame on the text, having paid for any return.
+        # The columns on the left stand for the places before place 0.
+        self._ready = np.full((num_frames, _LONGEST_JUMP + num_places), -np.inf, np.float32)
+        if starts_on_text:
+            self._on_text[0, 0] = 0
+        if is_between_words[0]:
+            self._off_text[0, 0] = 0
+
+        self._fill_totals(np.where(is_between_words, 0, -np.inf).astype(np.float32))
+        last_totals = np.maximum(self._on_text[-1], self._off_text[-1])
+        self.score = float(last_totals.max())
+        self.runs = self._trace_back(int(last_totals.argmax()))
+
+    def _fill_totals(self, word_end_mask: Scores) -> None:
+        """`word_end_mask` is 0 between words, and minus infinity inside them."""
+        skip_costs = self._distance_costs + self._skip_cost.fixed - word_end_mask
+        # [frames, jumps, places]: a view of `_ready` at the place that each jump starts from.
+        sources = sliding_window_view(self._ready, len(word_end_mask), axis=1)
+        for frame, scores in enumerate(self._scores):
+            off_text = self._off_text[frame]
+            by_skip = np.maximum.accumulate(off_text + self._distance_costs) - skip_costs
+            by_return = np.maximum(off_text - _RETURN_COST, by_skip)
+            self._ready[frame, _LONGEST_JUMP:] = np.maximum(self._on_text[frame], by_return)
+            on_text = (sources[frame] + scores).max(axis=0)
+            self._on_text[frame + 1] = on_text
+            self._off_text[frame + 1] = np.maximum(off_text, on_text + word_end_mask)
+
+    def _trace_back(self, place: int) -> list[Run]:
+        runs: list[Run] = []
+        frame = len(self._scores)
+        while frame > 0:
+            if self._on_text[frame, place] < self._off_text[frame, place]:
+                frame -= 1
+                continue
+            run, place = self._trace_run(frame, place)
+            runs.append(run)
+            frame = run.first_frame
+        return runs[::-1]
+
+    def _trace_run(self, frame: int, place: int) -> tuple[Run, int]:
+        """The run that ends at `place` before `frame`, and the place of the path before it."""
+        final_total = self._on_text[frame, place]
+        places = []
+        while True:
+            frame -= 1
+            places.append(place)
+            totals = self._ready[frame, place : place + NUM_JUMPS] + self._scores[frame, :, place]
+            place -= _LONGEST_JUMP - int(totals.argmax())
+            ready = self._ready[frame, _LONGEST_JUMP + place]
+            if frame == 0 or ready > self._on_text[frame, place]:
+                break
+
+        off_text = self._off_text[frame, : place + 1]
+        has_skipped = bool(ready > max(self._on_text[frame, place], off_text[-1] - _RETURN_COST))
+        origin = (off_text + self._distance_costs[: place + 1]).argmax() if has_skipped else place
+        return Run(frame, place, places[::-1], float(final_total - ready), has_skipped), int(origin)
