@@ -61,12 +61,12 @@ class Speaker:
             path = self._folder / reading.name / f"{index:04}.pt"
             if not path.exists():
                 rng = np.random.default_rng([reading_seed, index])
-                save_clip(self._synthesize(reading, text, rng), path)
+                save_clip(self.synthesize(reading, text, rng), path)
             seconds += load_clip(path).seconds
             paths.append(path)
         return paths
 
-    def _synthesize(self, reading: Reading, text: str, rng: np.random.Generator) -> Clip:
+    def synthesize(self, reading: Reading, text: str, rng: np.random.Generator) -> Clip:
         family, _, speaker = reading.voice.partition(":")
         synthesizer = self._synthesizer(family, speaker)
         style = Style(speaker, reading.language, speed=float(rng.choice(reading.speeds)))
