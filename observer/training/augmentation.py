@@ -14,6 +14,7 @@ _JOIN_PROBABILITY = 0.15
 # To stand in for other voices, some tokens are swapped for one of their nearest in the codebook.
 _SWAP_PROBABILITY = 0.1
 _NUM_NEIGHBOURS = 8
+_ROWS_AT_ONCE = 2048
 
 _PACE_RANGE = (0.85, 1.25)
 _SLIP_SECONDS = (0.2, 0.8)
@@ -30,8 +31,7 @@ class Augmenter:
         # [tokens, neighbours]. Without a codebook, a token's only neighbour is itself.
         self._neighbours = np.arange(num_tokens)[:, None]
         if codebook is not None:
-            nearest = torch.cdist(codebook, codebook).topk(_NUM_NEIGHBOURS + 1, largest=False)
-            self._neighbours = nearest.indices[:, 1:].numpy()
+            self._neighbours = _nearest_neighbours(codebook)
 
     def epoch(self, examples: Sequence[Example]) -> list[Example]:
         """Each example once, varied and in random order. Some are joined into longer ones."""
@@ -110,6 +110,15 @@ class Augmenter:
 
     def _chance(self, probability: float) -> bool:
         return self._rng.random() < probability
+
+
+def _nearest_neighbours(codebook: Tensor) -> Integers:
+    """[tokens, neighbours]. A large vocabulary's distances would not fit in memory all at once."""
+    nearest = [
+        torch.cdist(rows, codebook).topk(_NUM_NEIGHBOURS + 1, largest=False).indices
+        for rows in codebook.split(_ROWS_AT_ONCE)
+    ]
+    return torch.cat(nearest)[:, 1:].numpy()  # The first is the token itself.
 
 
 def _splice(example: Example, leave_at: int, resume_at: int) -> Example:

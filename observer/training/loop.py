@@ -24,6 +24,7 @@ from observer.training.codebook import codebook_added
 from observer.training.languages import with_languages
 from observer.training.local_loss import local_loss
 from observer.training.optimizer import Optimizer
+from observer.training.token_vectors import vectors_from_context
 
 BATCH_FRAMES = 1000
 LEARNING_RATE = 3e-3
@@ -59,6 +60,8 @@ def train(
         head = Head(new_network(about, num_tokens), about)
 
     for_training, held_out = split_for_validation(with_languages(utterances))
+    if codebook is None:
+        codebook = vectors_from_context(for_training, num_tokens)
     aligned = with_units(for_training, num_tokens, codebook, seed)
     examples = [Example.of(utterance, head) for utterance in aligned]
     epochs = epochs or _default_epochs(head.about.matcher, examples)

@@ -163,9 +163,12 @@ def _split_rows(lines: list[str], separator: str, path: Path) -> list[_Row]:
 
 
 def _parse_csv(lines: list[str], separator: str, path: Path, has_quoting: bool) -> list[_Row]:
-    quoting = csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE
     reader = csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
     )
     rows = []
     try:

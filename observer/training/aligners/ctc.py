@@ -167,7 +167,7 @@ class CtcAligner:
         if is_wrong_somewhere or is_wrong_overall:
             raise Unusable("the text does not match the audio")
         word_seconds = (word_frames * emissions.frame_seconds).round(3).tolist()
-        return [(*span, *seconds) for span, seconds in zip(spans, word_seconds, strict=True)]
+        return [(*span, onset, end) for span, (onset, end) in zip(spans, word_seconds, strict=True)]
 
     def close(self) -> None:
         del self.model

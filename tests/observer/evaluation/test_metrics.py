@@ -3,6 +3,7 @@ import pytest
 
 from observer.corpus import Utterance
 from observer.evaluation.metrics import score
+from tests.observer.synthetic import utterances
 
 
 def test_the_metrics_follow_the_paper():
@@ -12,3 +13,10 @@ def test_the_metrics_follow_the_paper():
     scores = score([utterance], [np.array([1, 1, 1, 1, 2, 4])])
     assert scores.mae == pytest.approx(2 / 6)
     assert scores.onset_accuracy == pytest.approx(2 / 3)
+
+
+def test_an_onset_may_be_80_ms_late_at_any_frame_period():
+    (utterance,) = utterances(1, frame_ms=40)
+    reference = utterance.reference()
+    assert score([utterance], [np.r_[0, 0, reference[:-2]]]).onset_accuracy == 1
+    assert score([utterance], [np.r_[0, 0, 0, reference[:-3]]]).onset_accuracy == 0

@@ -11,6 +11,7 @@ from observer.corpus import append_to_corpus, audio_file_of, read_corpus
 from observer.models.head import load_head
 from tests.observer.synthetic import utterances
 from tests.support.aligners import WAV2VEC2, hum, stand_in_qwen_aligner
+from tests.support.upstream import standing_in
 
 
 def test_a_recording_resumes_and_its_corpus_trains_tracks_and_evaluates(run, piper):
@@ -143,3 +144,17 @@ def test_it_is_an_error_if_no_recording_can_be_used(run):
     with pytest.raises(SystemExit, match=r"nothing was recorded.*file is missing \(2\)"):
         run("record", "--recordings", ".", "-o", "corpus.jsonl")
     assert not Path("corpus.jsonl").exists()
+
+
+def test_another_server_is_recorded_with_its_key_until_it_refuses(run, monkeypatch):
+    monkeypatch.setenv("ENGINE_UPSTREAM_API_KEY", "sesame")
+    monkeypatch.setenv("ENGINE_UPSTREAM_VOICES", '["anna"]')
+    Path("lines.txt").write_text("One.\nTwo.\n")
+    with standing_in() as upstream:
+        words = "record", "lines.txt", "-o", "corpus.jsonl", "--model", upstream.model_name
+        run(*words, "--lines", 1)
+        upstream.script.append(lambda request: request.reply(400, {}))
+        with pytest.raises(SystemExit, match="400"):
+            run(*words)
+    assert upstream.requests[0].headers["Authorization"] == "Bearer sesame"
+    assert [each.text for each in read_corpus([Path("corpus.jsonl")])] == ["One."]
