@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import regex
 
-from server.backbones.kokoro import mandarin
+from server.backbones.kokoro import latin_terms, mandarin
 from server.backbones.kokoro.english import Accent
 from server.backbones.waveform.words import Word, find_words
 from tnplan.boundaries import CLAUSE_MARK, SENTENCE_MARK, Boundary, boundary_in
+from tnplan.letters import has_han
 
 _NOT_HAN_WORD = r"[[\p{L}\p{N}\p{Sc}+=°&%@]--\p{Han}]"
 _INSIDE_ENGLISH = r"[^\p{Han}\p{East_Asian_Width=Wide}\p{East_Asian_Width=Fullwidth}—–…\n]"
@@ -40,10 +41,15 @@ class Spelling:
                 self.words.append(Word(start, start + 1, phoneme_start, len(self.phonemes)))
                 start += 1
 
-    def add_english(self, text: str, start: int, accent: Accent) -> None:
+    def add_english(self, text: str, start: int, accent: Accent, respelled: dict[str, str]) -> None:
+        """`respelled` has what espeak is to be given for some of the words."""
+
+        def phonemize(words: str) -> str:
+            return accent.phonemize(latin_terms.respell(words, respelled) if respelled else words)
+
         self._start_word()
         phoneme_start = len(self.phonemes)
-        phonemes = accent.phonemize(text)
+        phonemes = phonemize(text)
         self.phonemes += phonemes
         self.words += [
             Word(
@@ -52,7 +58,7 @@ class Spelling:
                 phoneme_start + word.phoneme_start,
                 phoneme_start + word.phoneme_end,
             )
-            for word in find_words(text, phonemes, accent.phonemize)
+            for word in find_words(text, phonemes, phonemize)
         ]
 
     def add_mark(self, mark: str) -> None:
@@ -72,11 +78,13 @@ class Spelling:
 
 def spell(text: str, accent: Accent) -> Spelling:
     spelling = Spelling()
+    is_mandarin = has_han(text)
     for run in _RUN.finditer(text):
         if run["chinese"]:
             spelling.add_chinese(run[0], run.start())
         elif run["english"]:
-            spelling.add_english(run[0], run.start(), accent)
+            respelled = latin_terms.respellings(text, *run.span()) if is_mandarin else {}
+            spelling.add_english(run[0], run.start(), accent, respelled)
         else:
             spelling.add_mark(run[0])
     return spelling

@@ -23,6 +23,7 @@ POLYPHONES = """
     请[重]试 chong2  箱子很[重] zhong4  请[调]高音量 tiao2  正在[调]查 diao4
     从一[数]到十 shu3  你的[数]据 shu4  温度[为]二十度 wei2  [为]你服务 wei4
     音[乐]很好听 yue4  我很快[乐] le4  放三天[假] jia4  这是个[假]的 jia3
+    三[杠]一 gang4  以二[为]底 wei2
 """.split()  # noqa: SIM905
 
 
@@ -53,6 +54,32 @@ def test_english_words_in_mandarin_are_spelled_too(text):
         ("设", "ʂɤ↘"),
         ("置", "ꭧɨ↘"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "phonemes"),
+    [
+        ("航班CA幺八三幺", "CA", "sˈi ˈA"),
+        ("打开OA系统", "OA", "ˈO ˈA"),
+        ("三角形BAD中", "BAD", "bˈi ˈA dˈi"),
+        ("评级是AAA", "AAA", "ˈA ˈA ˈA"),
+        ("减四a c", "a", "ˈA"),
+        ("ax加by等于零", "by", "bˈi wˈI"),
+        ("加入NaCl溶液", "NaCl", "ˈɛn ˈA sˈi ˈɛl"),
+        ("求sin x的值", "sin", "sˈIn"),
+        ("输入PIN码", "PIN", "pˈɪn"),
+        ("他说 I have a cat 了", "a", "ɐ"),
+    ],
+)
+def test_latin_letters_in_mandarin_are_said_as_they_are_meant(text, word, phonemes):
+    assert dict(spelled_words(text))[word] == phonemes
+
+
+@pytest.mark.parametrize(
+    ("rare", "common"), [("𠮷野家", "吉野家"), ("⼤⻔", "大门"), ("人々", "人人"), ("王𪛖", "王某")]
+)
+def test_a_character_without_a_reading_is_not_silent(rare, common):
+    assert spell(rare, AMERICAN) == spell(common, AMERICAN)
 
 
 def test_marks_of_any_width_become_the_models_own():
