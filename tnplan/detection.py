@@ -34,6 +34,7 @@ _SCRIPT = regex.compile(
 )
 
 _CLOSING_MARK = regex.compile(r"[\p{Pe}\p{Pf}\"]")
+_ENGLISH_CLOSERS = (")", '"')
 
 _Points = tuple[tuple[str, int], ...]
 
@@ -67,6 +68,8 @@ class LanguageDetector:
     def add(self, piece: str) -> None:
         """Take a word, a Chinese character or a mark. Spaces are left out."""
         clue = _clue_in(piece)
+        self._plain_latin_words += clue.is_plain_word
+        self._han_characters += clue.script == "han"
         if clue.script and self._allows_foreign:
             self._weigh(piece, clue)
         self._first_script = self._first_script or clue.script
@@ -81,14 +84,17 @@ class LanguageDetector:
 
     def _resumes_english(self, piece: str, clue: _Clue) -> bool:
         if self._expects_english and self._first_script == "latin":
-            # The sentence began in English, and only quotes its Chinese.
-            return clue.script == "latin" or _CLOSING_MARK.fullmatch(piece) is not None
+            # A sentence that began in English only quotes its Chinese, unless all that was Latin
+            # in it was a name, as in "CPU使用率是85%".
+            had_english_word = self._plain_latin_words > clue.is_plain_word
+            if had_english_word or not self._han_characters or piece in _ENGLISH_CLOSERS:
+                return clue.script == "latin" or _CLOSING_MARK.fullmatch(piece) is not None
+            if clue.is_plain_word and any(language == "en" for language, _ in clue.points):
+                return True
         # One Latin word in Mandarin is a name or a term. Two make an English phrase.
         return clue.is_plain_word and self._previous_script == "latin"
 
     def _weigh(self, piece: str, clue: _Clue) -> None:
-        self._plain_latin_words += clue.is_plain_word
-        self._han_characters += clue.script == "han"
         if clue.points and self._counts_as_evidence(piece, clue):
             self._add_points(piece, clue.points)
         if self.language not in _HOME_LANGUAGES and self._shows_home_language(clue):

@@ -20,6 +20,10 @@ def spoken(text, language="auto"):
     ("text", "language"),
     [
         ("特斯拉Model Y售价263,900元，涨了5%。", "zh"),
+        ("iPhone 15 Pro Max 售价9999元", "zh"),
+        ("RTX 4090 24GB 显存够用", "zh"),
+        ("CPU占用85%，内存是DDR4 3200 MHz", "zh"),
+        ("3 + 5 = 8，对吗", "zh"),
         ("Y轴的最大值是25%", "zh"),
         ("奈雪の茶卖25元", "zh"),
         ("La Mer面霜1500元", "zh"),

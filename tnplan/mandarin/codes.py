@@ -52,6 +52,7 @@ _EARLIER_ITEM = (
     r"[A-Za-z\d][A-Za-z\d\- ]{1,20}[”\"」`]?(?:[（(][^（()）\n]{1,10}[）)])?[ ]?"
     r"(?:[、,，/]|或者?|和|及|与|转|改为|改成|换成)[ “\"「`]{0,2}"
 )
+_LATER_ITEMS = r"(?:[ ]?[、/和或与及][ ]?\d{2,6}){0,3}"
 _CODE = Cue(_CODE_WORDS, between=_LEAD + _EARLIER_PART, within=60)
 _SHORT_CODE = Cue(_SHORT_CODE_WORDS, between=rf"{_LEAD}(?:{_EARLIER_ITEM}){{0,4}}")
 _LIKELY_CODE = Cue(
@@ -111,12 +112,11 @@ def _hexadecimal(match: Match) -> str:
 # Digits in a hash, and digits that a mask has left.
 @RULES.of(DIGIT, r"(?<=\d[a-f]{1,6})\d{2,32}|(?<=[a-f])\d{2}(?=[a-f])")
 @RULES.of(DIGIT, r"\d{3,6}(?=[ ]?[*＊]{2})|(?<=[*＊•]{2}[ ]?)\d{3,4}(?![\d.])")
+# The digits of a mail address.
+@RULES.of(DIGIT, r"\d{2,16}+(?=(?:[A-Za-z_.][\w.]{0,16})?@[A-Za-z\d]{1,24}\.[a-z])")
 # A ticker in brackets after its name, or with its exchange.
 @RULES.of(DIGIT, r"(?<=[\p{Han}A-Z][ ]?[（(])\d{6}(?=[）)])|\d{4,6}(?=\.(?:S[HZS]|HK|BJ|OF))")
-@RULES.of(
-    DIGIT,
-    rf"\d{{3,6}}(?=(?:[ ]?[、/和或与及][ ]?\d{{2,6}}){{0,3}}[ ]?{any_of(_BEFORE_NOUNS)}(?![价费贷租]))",
-)
+@RULES.of(DIGIT, rf"\d{{3,6}}(?={_LATER_ITEMS}[ ]?{any_of(_BEFORE_NOUNS)}(?![价费贷租]))")
 @RULES.of(DIGIT, rf"\d{{3,32}}+(?<!00)(?>{_GROUPS}){COUNTS_NOTHING}", after=_LIKELY_CODE)
 @RULES.of(
     DIGIT,

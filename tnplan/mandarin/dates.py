@@ -81,7 +81,8 @@ _MORE_YEARS = rf"(?:[ ]?[、，,至到和与或及][ ]?{_A_YEAR}){{0,4}}"
 
 @RULES.of(
     DIGIT,
-    rf"(?P<first>{_RECENT_YEAR})(?=[ ]?\p{{Han}}|[）)》]){COUNTS_NOTHING}(?![ ]?(?:起|左右|以[上下内]))",
+    rf"(?P<first>{_RECENT_YEAR})(?=[ ]?\p{{Han}}|[）)》]){COUNTS_NOTHING}"
+    r"(?![ ]?(?:起|左右|以[上下内]))",
     unless=_PRICE,
 )
 @RULES.of(DIGIT, rf"(?P<first>{_RECENT_YEAR}){DASH}(?P<last>{_RECENT_YEAR}){COUNTS_NOTHING}")

@@ -6,14 +6,12 @@ from tnplan.mandarin.units import PER, read_per
 from tnplan.mandarin.words import SCALES
 from tnplan.numerals import AMOUNT, CURRENCY, DASH, DIGIT, NUMBER_START, PRICE_START, SIGN, amounts
 from tnplan.scanner import Match, Rules, any_of, before
-from tnplan.tables.common_words import pairs, words
+from tnplan.tables.common_words import words
 from tnplan.tables.currencies import CURRENCIES
 
-_CODES = pairs("""
-    USD 美元, CNY 人民币, RMB 人民币, CNH 离岸人民币, EUR 欧元, GBP 英镑, JPY 日元, HKD 港元,
-    AUD 澳元, CAD 加元, SGD 新加坡元, KRW 韩元, THB 泰铢, CHF 瑞士法郎, TWD 新台币, MOP 澳门元,
-    NZD 新西兰元, MYR 林吉特, RUB 卢布, INR 卢比
-""")
+_NAMES = {sign: currency.major.mandarin for sign, currency in CURRENCIES.items()}
+_CODES = {code: name for code, name in _NAMES.items() if code.isalpha() and code.isupper()}
+_CODES |= {"CNY": "人民币", "RMB": "人民币", "CNH": "离岸人民币"}
 _CODE = any_of(_CODES)
 _ABBREVIATED_SCALES = {"k": 1_000, "K": 1_000, "w": 10**4, "W": 10**4, "M": 10**6, "B": 10**9}
 _SCALE = rf"(?:[ ]?(?P<scale>{any_of(SCALES)})|(?P<letter>[kKwWMB])(?![A-Za-z]))?"
@@ -34,15 +32,14 @@ def _scaled(amount: str, letter: str | None) -> str:
     rf"[ ]?(?P<currency>{_CODE}|[€£￥$])(?![A-Za-z\d]|[ ]\d){PER}?",
 )
 @RULES.of(
-    rf"{PRICE_START}|[A-Z]",
-    rf"(?P<sign>{SIGN})(?:{CURRENCY}|(?P<currency>{_CODE}))[ ]?(?P<sign>-)?(?P<amount>{AMOUNT})"
+    PRICE_START,
+    rf"(?P<sign>{SIGN}){CURRENCY}[ ]?(?P<sign>-)?(?P<amount>{AMOUNT})"
     rf"(?:{DASH}(?P=currency)?(?P<upper>{AMOUNT}))?{_SCALE}{_SAID_AGAIN}{PER}?",
 )
 def _money(match: Match) -> str:
     sign = "负" if match["sign"] else ""
     spoken = "到".join(_scaled(amount, match["letter"]) for amount in amounts(match))
-    currency = match["currency"]
-    name = CURRENCIES[currency].major.mandarin if currency in CURRENCIES else _CODES[currency]
+    name = _NAMES.get(match["currency"]) or _CODES[match["currency"]]
     if name == "元" and before(match).rstrip().endswith("日元"):
         name = "日元"
     return sign + spoken + (match["scale"] or "") + (match["name"] or name) + read_per(match)
@@ -58,7 +55,8 @@ def _price(match: Match) -> str:
 
 _COUNTED_IN_THOUSANDS = Cue(
     words("""
-        薪 薪资 工资 收入 预算 存款 首付 贷款 价 价格 粉丝 销量 播放 阅读 点赞 用户 里程 月销 奖金 额度
+        薪 薪资 工资 收入 预算 存款 首付 贷款 价 价格 粉丝 销量 播放 阅读 点赞 用户 里程 月销
+        奖金 额度
     """),
     between=r"\p{Han}{0,4}[ ：:]{0,2}",
 )

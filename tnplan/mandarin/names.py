@@ -13,7 +13,7 @@ _SERVICES = r"(?:955\d\d|95[1-3]\d\d|123\d\d|1212[13]|100(?:86|10)|96110|11185|1
 _NOUNS_BY_NAME = {
     "110 119 120 122 114 999 911": "报警 急救 救护 求助 火警 指挥 中心 接警 查号 事件",
     "315": "晚会 消费者 维权 曝光 打假 当天 期间",
-    "618 520 818 1111 1212": "大促 活动 期间 购物 年中 预售 促销 当天 狂欢 优惠 特惠 表白 礼物 专场",
+    "618 520 818 1111 1212": "大促 活动 期间 购物 年中 预售 促销 当天 狂欢 优惠 表白 专场",
     "985 211": "高校 大学 院校 工程 名校 毕业 学校 硕士 本科 、211 /211 和211 或211",
     "996 007": "工作 加班 模式",
     "360": "安全 浏览器 卫士 杀毒",
@@ -38,9 +38,9 @@ _MAKER = Cue(
 )
 _AMOUNT = Cue(
     words("""
-        余额 金额 价格 售价 单价 总价 原价 现价 报价 额度 工资 月薪 收入 支出 合计 共计 总计 共 约 达
-        人数 积分 步数 销量 数量 得分 分数 总分 库存 结果 等于 = 答案 指数
-        AQI IQ GDP BMI CPI TOP SPF PM2.5 PM10 GMAT GRE SAT TOEFL TOEIC ELO ISO感光度 DPI PPI QPS
+        余额 金额 价格 售价 单价 总价 原价 现价 报价 额度 工资 月薪 收入 支出 合计 共计 总计
+        共 约 达 人数 积分 步数 销量 数量 得分 分数 总分 库存 结果 等于 = 答案 指数
+        AQI IQ GDP BMI CPI TOP SPF PM2.5 PM10 GMAT GRE SAT TOEFL TOEIC ELO DPI PPI QPS
         TPS MTU RMB CNY USD HKD EUR JPY GBP Fortune
     """),
     between=COPULA,
@@ -66,7 +66,8 @@ RULES = Rules()
 )
 @RULES.of(
     DIGIT,
-    rf"(?<=[A-Z][A-Za-z]{{1,12}}[ ]|[A-Z]\d[ ])\d{{3,6}}+(?<!\D\d00|000)(?:{COUNTS_NOTHING}|(?=[A-Z][ \p{{Han}}]))",
+    r"(?<=[A-Z][A-Za-z]{1,12}[ ]|[A-Z]\d[ ])\d{3,6}+(?<!\D\d00|000)"
+    rf"(?:{COUNTS_NOTHING}|(?=[A-Z][ \p{{Han}}]))",
     unless=_AMOUNT,
 )
 def _name(match: Match) -> str:
@@ -120,6 +121,11 @@ def _discount(match: Match) -> str:
 def _plain_digits(match: Match) -> str:
     """A binary number, and the time of a piece of music."""
     return each_digit(match[0])
+
+
+@RULES.of(DIGIT, r"(?P<winter>\d?[05])[wW]-?(?P<summer>[1-6]0)(?![\dwW])")
+def _motor_oil(match: Match) -> str:
+    return f"{number(match['winter'])}W{number(match['summer'])}"
 
 
 # The hyphen of a name such as 歼-20 negates nothing.

@@ -119,10 +119,12 @@ RULES.of(UNIT_ALONE_START, rf"(?=[a-zμµ]{{2,4}}/|m/s|[㎡㎢㎥]){UNIT}(?<=/\w
 )
 
 
-@RULES.of(NUMBER_START, QUANTITY + UNIT)
+@RULES.of(NUMBER_START, QUANTITY + UNIT + "(?P<weight_class>(?<=[kK][gG])级)?")
 def _measure(match: Match) -> str:
     spoken = _counted(match)
     unit = read_unit(match)
+    if match["weight_class"]:
+        unit = "公斤级"
     if unit.endswith("氏度"):  # A temperature is "below zero", and not "negative".
         spoken = "到".join(map(number, amounts(match)))
         spoken = spoken.replace("负", "" if before(match).endswith("零下") else "零下")

@@ -14,30 +14,36 @@ _RESULTS = words("""
     惜败 告负 拿下 夺冠 晋级 击退 力压 扳平 反超 锁定 险胜 大胜 完胜 小胜 惜负 惨败 爆冷 零封 战成
 """)
 _RATIO_WORDS = words("比 比例 比率 比值 比例尺 配比 稀释 兑水 赔率 滴度 盘口")
-_EARLIER_SCORES = (
-    r"(?:\d{1,3}[:：\-]\d{1,3}(?:[（(][\d:\-]{1,5}[）)])?[ ]?[、，,和到至或~～\-][ ]?){0,6}"
+_PAIR = r"\d{1,3}[ ]?[:：\-–][ ]?\d{1,3}"
+_TIEBREAK = r"(?:[（(][\d:\-]{1,5}[）)])?"
+_EARLIER_SCORES = rf"[ ：:]{{0,3}}(?:{_PAIR}{_TIEBREAK}[ ]?[、，,和到至或~～\-][ ]?){{0,6}}"
+_SCORE_LINKS = any_of(
+    words("分别 最终 暂时 已 已经 被 是 为 了 以 到 至 成 定格在 改写 扩大 追 来 变")
 )
+_RATIO_LINKS = any_of(
+    words("建议 最好 通常 一般 大约 大概 约 应 可以 是 为 在 按 按照 控制 用 调到")
+)
+
 _SCORE = Cue(
     [*_RESULTS, *words("比分 得分 局分 总分 战绩 战至 打成 半场 点球 抢七 首局 决胜局")],
-    between=rf"(?:分别|最终|暂时|已经?|被)?(?:是|为|了|以|定格在|改写为|扩大[到为]|追[到至成]|来到|变[成为])?[ ：:]{{0,3}}{_EARLIER_SCORES}",
+    between=rf"{_SCORE_LINKS}{{0,3}}{_EARLIER_SCORES}",
     within=70,
 )
 _SCORE_NEARBY = Cue(["比分"], between=r"\p{Han}{1,4}[ ]?")
-_RATIO = Cue(
-    _RATIO_WORDS,
-    between=rf"(?:建议|最好|通常|一般|大约|大概|约|应|可以?){{0,2}}(?:是|为|在|按|按照|控制在|用|调到)?[ ：:]{{0,3}}{_EARLIER_SCORES}",
-)
+_RATIO = Cue(_RATIO_WORDS, between=rf"{_RATIO_LINKS}{{0,4}}{_EARLIER_SCORES}")
 _GAME = Cue(
     [
-        *_RESULTS[4:],
+        *(result for result in _RESULTS if len(result) > 1),
         *words("比分 比赛 主场 客场 半场 全场 决赛 联赛 首盘 首局 首节 回合 加时 点球 队"),
     ],
     within=60,
 )
 _FORMATION = Cue(words("阵型 阵形 排出 摆出 变阵 改打 主打"), within=20)
 
-_PAIR = r"\d{1,3}[ ]?[:：\-–][ ]?\d{1,3}"
-_RESULT_FOLLOWS = rf"(?:[ ]?[、，,][ ]?{_PAIR}){{0,4}}[ ]?(?:[主客]场|暂时?)?(?:的[总大]?比分|{any_of(_RESULTS)})(?![方米均时台日责利入出])"
+_RESULT_FOLLOWS = (
+    rf"(?:[ ]?[、，,][ ]?{_PAIR}){{0,4}}[ ]?(?:[主客]场|暂时?)?"
+    rf"(?:的[总大]?比分|{any_of(_RESULTS)})(?![方米均时台日责利入出])"
+)
 _RATIO_FOLLOWS = r"[ ]?的?(?:比例|比率|稀释|配比|兑|混合|调配|冲泡|勾兑|粉水比)"
 
 BEFORE_TIMES = Rules()
@@ -65,4 +71,4 @@ def _ratio(match: Match) -> str:
 
 
 RULES.fixed("[vV]", r"(?<=\d)[vV](?=\d(?![\dA.]))", "对")
-RULES.fixed("[vV]", r"(?<![A-Za-z])(?i:vs)\.?(?![A-Za-z]|[ ]Code)", "对")
+RULES.fixed("[vV]", r"(?<![A-Za-z])(?i:vs)\.?(?![A-Za-z\d]|[ ]Code)", "对")

@@ -23,7 +23,10 @@ def _unit(match: Match) -> str:
     return read_unit(match) if match["unit"] else ""
 
 
-_PRESSURES = r"(?P<high>\d{2,3}(?:[\-~～]\d{2,3})?)[ ]?/[ ]?(?P<low>\d{2,3}(?:[\-~～]\d{2,3}(?![/\d]))?)(?![/\d])"
+_PRESSURES = (
+    r"(?P<high>\d{2,3}(?:[\-~～]\d{2,3})?)[ ]?/[ ]?"
+    r"(?P<low>\d{2,3}(?:[\-~～]\d{2,3}(?![/\d]))?)(?![/\d])"
+)
 
 
 @RULES.of(DIGIT, rf"{_PRESSURES}(?:[ ]?(?P<mercury>mm[ ]?[Hh]g))?", after=_BLOOD_PRESSURE)
@@ -52,7 +55,8 @@ _FULL_MARKS = r"(?P<full>(?:[45]|10|100|120|150)(?:\.0)?)(?![./]?\d)"
 @RULES.of(DIGIT, rf"(?P<given>{AMOUNT})/{_FULL_MARKS}[ ]?(?P<mark>[分星])(?![钟之期])")
 @RULES.of(DIGIT, r"(?P<given>\d\.\d\d?)/(?P<full>5|10)(?![./]?\d)")
 def _rating(match: Match) -> str:
-    mark = match["mark"] or "分"
+    is_grade_average = match["full"] in ("4", "4.0")
+    mark = match["mark"] or ("" if is_grade_average else "分")
     return f"{count(match['given'])}{mark}，满分{number(match['full'])}{mark}"
 
 

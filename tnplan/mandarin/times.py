@@ -93,7 +93,8 @@ def _time(match: Match) -> str:
 
 @RULES.of(
     r"[+\-−]",
-    r"(?<=UTC[ ]?|GMT[ ]?|:\d\d:\d\d(?=[+]))(?P<sign>[+\-−])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?!\d)",
+    r"(?<=UTC[ ]?|GMT[ ]?|:\d\d:\d\d(?=[+]))(?P<sign>[+\-−])"
+    r"(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?!\d)",
 )
 def _time_zone(match: Match) -> str:
     spoken = ("加" if match["sign"] == "+" else "减") + cardinal(int(match["hours"]))
@@ -106,7 +107,8 @@ _DASH = r"(?:[\-–~～]|—{1,2})"
 _NEXT_TIME = r"(?:\d|次日|凌晨|[上下中]午|[早晚]上?[ ]?\d|至今|今)"
 RULES.fixed(
     r"[\-–—~～]",
-    rf"(?<=[:：]\d\d[ ]?(?:[AaPp][Mm][ ]?)?|\d[ ]?[年月日号点时][半初底]?[ ]?|\d[/.\-]\d\d?[/.\-]\d\d?[ ]?)"
+    rf"(?<=[:：]\d\d[ ]?(?:[AaPp][Mm][ ]?)?|\d[ ]?[年月日号点时][半初底]?[ ]?"
+    r"|\d[/.\-]\d\d?[/.\-]\d\d?[ ]?)"
     rf"{_DASH}(?=[ ]?{_NEXT_TIME})(?![ ]?[\d.]{{1,5}}[ ]?[℃°度%])",
     "到",
 )

@@ -6,13 +6,13 @@ from tnplan.tables.common_words import pairs
 from tnplan.tables.units import PER_UNITS, UNITS
 
 NAMES = {symbol: name.mandarin for symbol, name in UNITS.items()} | pairs("""
-    IU 国际单位, mIU 毫国际单位, μIU 微国际单位, uIU 微国际单位, ng 纳克, pg 皮克, ug 微克, μL 微升,
-    uL 微升, fL 飞升, umol 微摩尔, nmol 纳摩尔, pmol 皮摩尔, mEq 毫当量, ML 毫升, Kcal 千卡, KJ 千焦,
-    dm 分米, Km 公里, CM 厘米, MM 毫米, inch 英寸, Ah 安时, mV 毫伏, mW 毫瓦, KW 千瓦, kw 千瓦,
-    kwh 千瓦时, KWh 千瓦时, mah 毫安时, hz 赫兹, lm 流明, lx 勒克斯, nit 尼特, nits 尼特, bar 巴,
-    atm 个大气压, bp 个基点, BP 个基点, pct 个百分点, Mb 兆比特, mmhg 毫米汞柱, ˚C 摄氏度,
-    rad 弧度, eV 电子伏
+    μIU 微国际单位, uIU 微国际单位, ug 微克, fL 飞升, umol 微摩尔, ML 毫升, Kcal 千卡, KJ 千焦,
+    dm 分米, Km 公里, CM 厘米, MM 毫米, inch 英寸, KW 千瓦, kw 千瓦, kwh 千瓦时, KWh 千瓦时,
+    mah 毫安时, hz 赫兹, lm 流明, lx 勒克斯, nit 尼特, nits 尼特, bar 巴, ct 克拉, Mb 兆比特,
+    bp 个基点, BP 个基点, pct 个百分点, mmhg 毫米汞柱, ˚C 摄氏度
 """)
+"""The shared units, and spellings that are common only in Chinese text."""
+
 _ONLY_AFTER_A_SLASH = {symbol: name.mandarin for symbol, name in PER_UNITS.items()} | pairs(
     "r 转, H 小时, S 秒, 公里 公里"
 )
