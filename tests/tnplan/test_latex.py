@@ -44,6 +44,13 @@ FORMULAS = [
         "当x趋近于零时，x分之一的极限",
     ),
     (r"9.8\,\text{m/s}^2", "nine point eight meters per second squared", "九点八米每平方秒"),
+    (
+        r"1\ \mathrm{mol}\cdot\mathrm{L}^{-1}",
+        "one mole per liter",
+        "一摩尔每升",
+    ),
+    ("C_5^2", "five choose two", "五选二的组合数"),
+    (r"\frac{1}{2 \times 3}", "one over the quantity two times three", "括号二乘三括号分之一"),
     (r"2\ \mathrm{kg}", "two kilograms", "两千克"),
     (r"\boxed{25\%}", "twenty-five percent", "百分之二十五"),
     (r"\$1{,}042.50", "one thousand forty-two dollars and fifty cents", "一千零四十二点五美元"),

@@ -16,11 +16,13 @@ def fraction(above: list[Term], below: list[Term], wording: Wording) -> Term:
     is_derivative = bool(above and below) and all(
         part[0].written.startswith(_DIFFERENTIALS) for part in (above, below)
     )
-    divisor = enclose(below, wording)
+    divisor = join(below, wording)
+    if has_operator(below) or any(term.written == "/" for term in below):
+        divisor = wording.phrase("enclosed", divisor)
     if is_derivative:
         spoken = wording.phrase("derivative", enclose(above, wording), divisor)
         return Term(spoken, Role.SYMBOL, written=r"\partial")
-    term = Term(wording.phrase("fraction", enclose(above, wording), divisor), Role.COMPOUND)
+    term = Term(wording.phrase("fraction", enclose(above, wording), divisor), Role.COMPOUND, "/")
     if has_sum(above):
         term.spoken_alone = wording.phrase("long_fraction", join(above, wording), divisor)
     return term

@@ -17,6 +17,7 @@ _PHRASES = table("""
     derivative        ; {0} over {1}                      ; {0}比{1}
     mixed_number      ; and                               ; 又
     binomial          ; {0} choose {1}                    ; {0}选{1}的组合数
+    permutations      ; {0} permute {1}                   ; {0}选{1}的排列数
     square_root       ; the square root of {}             ; 根号{}
     long_square_root  ; the square root of {}             ; 根号下{}
     cube_root         ; the cube root of {}               ; 三次根号{}

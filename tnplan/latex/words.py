@@ -35,7 +35,8 @@ UNITS_IN_ANY_FONT = {*words("cm mm km kg mL ml Hz kHz kW kJ kPa mol min"), r"\Om
 
 _UNIT = regex.compile(
     r"(?P<unit>\\?\p{L}+)(?:\^\{?(?P<power>[23])\}?)?"
-    r"(?:/(?P<per>\p{L}+)(?:\^\{?(?P<per_power>[23])\}?)?)?"
+    r"(?:/(?P<per>\p{L}+)(?:\^\{?(?P<per_power>[23])\}?)?"
+    r"|(?:\\cdot|·)(?P<per>\p{L}+)\^\{?-(?:1|(?P<per_power>[23]))\}?)?"
 )
 _SPACING = regex.compile(r"\\[,;! ]|[\s~]")
 _NOT_A_WORD = regex.compile(
