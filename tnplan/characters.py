@@ -8,10 +8,9 @@ import regex
 
 from tnplan.english.words import ONES
 from tnplan.mandarin.words import DIGITS
-from tnplan.scanner import Match
 
 _MIN_CHARACTERS = 3
-_SPELLED = regex.compile(r"<spell>(.*)</spell>")
+_SPELLED = regex.compile(r"(?i)<(?:spell|say-as[^<>]*)>(.*)</(?:spell|say-as)>")
 
 _CODE = regex.compile(r"[\p{L}\p{Nd}\s()+\-–]+")
 """A point or a colon makes a quantity of it: whoever has heard "3.1" of "3.14" is misled."""
@@ -58,7 +57,9 @@ def characters_of(written: str, spoken: str) -> list[Character]:
     return [] if has_words_left or len(characters) < _MIN_CHARACTERS else characters
 
 
-def _find_name(character: str, words: Iterator[Match], max_skipped: int) -> tuple[int, int] | None:
+def _find_name(
+    character: str, words: Iterator[regex.Match[str]], max_skipped: int
+) -> tuple[int, int] | None:
     """The span from the next word through the one that names `character`."""
     taken = []
     for word in islice(words, max_skipped + 1):

@@ -13,7 +13,7 @@ _OWN_STOP = rf"(?:\.(?!\n|\r|\Z|[a-z]|[ ]{_SENTENCE_STARTER})|{STANDS_ALONE})"
 """Takes a full stop that is the abbreviation's alone, and leaves one that ends the sentence."""
 
 _AFTER_NAME = rf"(?<=(?:[\w,][ ](?!{_SENTENCE_STARTER})\p{{Lu}}\w{{1,20}}|\d(?:st|nd|rd|th))[ ])"
-_IN_ADDRESS = r"(?<=(?:\p{Lu}\w{1,20}|\d(?:st|nd|rd|th))[ ])"
+_IN_ADDRESS = r"(?<=(?:\p{Lu}[\w'’]{1,20}|\d(?:st|nd|rd|th))[ ])"
 _CALENDAR = any_of([*words.MONTHS, *words.DAYS, *words.SHORT_MONTHS, *words.SHORT_DAYS])
 
 RULES = Rules()
@@ -53,7 +53,9 @@ _add_abbreviations(
     rf"(?!{_AFTER_NAME}\p{{Lu}}){{}}\.?(?={_NAME_FOLLOWS})",
     str.lower,
 )
-_add_abbreviations(short_forms.TITLES, rf"{{}}(?:\.(?=[ ])|(?<=Mr|Mrs|Ms|Prof)(?={_NAME_FOLLOWS}))")
+_add_abbreviations(
+    short_forms.TITLES, rf"{{}}(?:\.(?=[ ]|\Z)|(?<=Mr|Mrs|Ms|Prof)(?={_NAME_FOLLOWS}))"
+)
 _add_abbreviations({"mr": "Mister", "mrs": "Missus"}, rf"{{}}\.?(?={_NAME_FOLLOWS})")
 _add_abbreviations(short_forms.CONNECTIVES, rf"{{}}(?:\.(?![a-z])|{STANDS_ALONE})", str.capitalize)
 # "Main St." and "5th Ave."
@@ -99,6 +101,8 @@ _add_abbreviations(
 _add_abbreviations(
     {"AA": "double A", "AAA": "triple A"}, r"{}(?=[ ](?:batter|cell|alkaline|rat|or[ ]AA))"
 )
+_add_abbreviations(words.SHORT_MONTHS, rf"{{}}\.?(?=[ ](?:and|or|to|through)[ ]{_CALENDAR}\b)")
+_add_abbreviations(short_forms.DIRECTIONS, r"{}(?=[ ](?:wind|breeze|swell|corner|gust))")
 # "12 N. Main St."
 _add_abbreviations(short_forms.DIRECTIONS, r"(?<=\d[ ]){}\.?(?=[ ][\p{Lu}\d]\w{1,20}[ ][\p{Lu}s])")
 _add_abbreviations(

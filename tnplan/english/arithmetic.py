@@ -83,6 +83,8 @@ RULES.fixed(
     r"(?<=\d|\d[a-z]|[\da-z]\))\((?=\d{0,3}[a-z]?[ ]?[+\-−][ ]?[\da-z]{1,4}\))(?<!\d[\-–]\d\()",
     " times (",
 )
+RULES.fixed(r"\|", r"(?<=[ (])\|(?=[^\s|](?:[^|\n]{0,14}[^\s|])?\|)", "the absolute value of")
+RULES.fixed(r"\|", r"(?<=[ (]\|[^\s|][^|\n]{0,15})\|", "")
 RULES.fixed("·", r"(?<=\d|\b\p{L})·(?=\w)|(?<=\d[ ])·(?=[ ]\d)", "times")
 
 # The steps through a menu.

@@ -52,7 +52,10 @@ def _chemical_formula(match: Match) -> str:
 @RULES.of(DIGIT, rf"(?=[\da-f]{{6}})\d{{1,32}}[a-f]{{1,8}}\d[\da-f]{{0,64}}{_TOKEN_ENDS}")
 # A British or Canadian postcode, and an IBAN.
 @RULES.of("[A-Z]", rf"[A-Z]{{1,2}}\d[A-Z\d]?[ ]\d(?:[A-Z]{{2}}|[A-Z]\d){_TOKEN_ENDS}(?<![GTM]B)")
-@RULES.of("[A-Z]", rf"[A-Z]{{2}}\d\d(?:[ ][A-Z\d]{{4}}){{3,7}}(?:[ ]\d{{1,3}})?{_TOKEN_ENDS}")
+@RULES.of(
+    "[A-Z]",
+    rf"[A-Z]{{2}}\d\d(?:(?:[ ][A-Z\d]{{4}}){{3,7}}|(?<!FY..)(?:[ ]\d{{4}}){{1,2}})(?:[ ]\d{{1,3}})?{_TOKEN_ENDS}",
+)
 # Capitals and digits that take turns, as in "X7K9QP" or "1Z999AA1".
 @RULES.of(
     r"[A-Z\d]",
@@ -65,7 +68,7 @@ def _code(match: Match) -> str:
 
 
 @RULES.of(DIGIT, r"(?<=\b(?:I|US)-)\d\d?(?![.,]?\d)")
-@RULES.of(DIGIT, r"(?<=\b[A-Z]\d{3}-)\d{1,4}(?![.,]?\d)")
+@RULES.of(DIGIT, r"(?<=\b[A-Z]\d{3}-|\b[HX]\.)\d{1,4}(?![.,]?\d)")
 def _variant(match: Match) -> str:
     """The end of "A330-300" or "I-95"."""
     return in_pairs(match[0])

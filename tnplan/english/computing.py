@@ -24,15 +24,18 @@ RULES = Rules()
 @RULES.of(ADDRESS_START, ADDRESS)
 # ".env" and ".pdf", and the marks before the @ of "j.doe-2@example.com".
 @RULES.of(
-    r"\.", r"(?<=[ (`\"*])\.[a-zA-Z][a-z\d]{1,12}\b|(?<=\w)\.[a-z][a-z\d]{0,4}\b(?<=\d\.\w{2,5})"
+    r"\.",
+    r"(?<=[ (`\"*])\.(?:[a-zA-Z][a-z\d]{1,12}|[A-Z]{3,4})\b|(?<=\w)\.[a-z][a-z\d]{0,4}\b(?<=\d\.\w{2,5})",
 )
-@RULES.of(r"[.\-]", r"(?<=\w)[.\-](?=[\w.\-+]{1,32}@\w)")
-@RULES.of(":", r"(?<=localhost):\d{2,5}\b")
+@RULES.of(r"[.\-_]", r"(?<=\w)[.\-_](?=[\w.\-+]{1,32}@\w)")
+@RULES.of("[a-z]", r"[a-z]{1,20}(?:-[a-z]{1,20}){1,3}(?=@\w)")
+@RULES.of(":", r"(?<=localhost):\d{2,5}\b|(?<=[a-z])://")
 def _address(match: Match) -> str:
-    return read_address(match[0], _MARKS, each_digit)
+    words = read_address(match[0], _MARKS, each_digit).replace("dot J P G", "dot jpeg")
+    return f"{words} slash slash" if match[0] == "://" else words
 
 
-@RULES.of(DIGIT, rf"{IP_ADDRESS}(?::\d{{1,5}})?")
+@RULES.of(DIGIT, rf"(?:{IP_ADDRESS}|\d{{3}}(?:\.\d{{1,3}}){{3}}(?!\.?\d))(?::\d{{1,5}})?")
 def _ip_address(match: Match) -> str:
     """As people say it: "ten dot zero", but "one nine two"."""
     words = read_address(match[0], _MARKS, each_digit)

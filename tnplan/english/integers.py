@@ -27,7 +27,6 @@ _PLAIN_NUMBER = Cue(
 )
 
 _FILE_MODES = Cue(["chmod"], within=80)
-_TAX_CODE = Cue(["code"])
 _BINARY = Cue(["binary", "base 2"])
 
 BEFORE_MEASURES = Rules()
@@ -54,7 +53,9 @@ def _label(match: Match) -> str:
     return in_pairs(match[0])
 
 
-BEFORE_MEASURES.of(DIGIT, r"\d{4}(?=[A-Z]\b)", after=_TAX_CODE)(read_groups)
+BEFORE_MEASURES.of(
+    DIGIT, r"\d{4,12}(?=[A-Z]{1,2}\b)(?![KMW]\b|[GM]B|RPM)", after=topics.ABOUT_CODES
+)(read_groups)
 
 
 @BEFORE_MEASURES.of(
@@ -109,9 +110,13 @@ RULES.of(DIGIT, rf"(?=\d{{4}}|\d{{3}}[ \-]\d){_GROUPS}(?!{_PLURAL_NOUN})", after
 RULES.of(DIGIT, rf"(?:[2-9]11|988|999|11[12]|101|000){_ENDS}", after=topics.ABOUT_CALLS)(
     read_groups
 )
-RULES.of(DIGIT, rf"(?<=\#)\d{{4,32}}{_ENDS}|911{_ENDS}(?!{_PLURAL_NOUN})")(read_groups)
+RULES.of(
+    DIGIT,
+    rf"(?<=\#)\d{{4,32}}{_ENDS}|988(?=[ ](?i:lifeline|hotline|suicide|crisis))|911{_ENDS}(?!{_PLURAL_NOUN})",
+)(read_groups)
 
 
+RULES.of(DIGIT, rf"\d{{5,32}}(?<=\b[A-Z]{{2,5}}[ ]\d{{5,32}})(?<!000){_ENDS}")(read_groups)
 # A model, a flight or a standard, such as "ISO 9001".
 RULES.of(DIGIT, rf"\d{{4}}(?<=\b(?:[A-Z]{{2,5}}|\d[A-Z])[ ]....){_ENDS}(?!(?<=0){_PLURAL_NOUN})")(
     _label

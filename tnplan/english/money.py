@@ -1,8 +1,9 @@
 """Amounts of money."""
 
+from tnplan.english.attributes import DETERMINER, NOUN, describes_a_noun
 from tnplan.english.numbers import cardinal, number
 from tnplan.english.topics import ABOUT_MATH, word_before
-from tnplan.english.units import DETERMINER, NOUN, PER, describes_a_noun, per_words
+from tnplan.english.units import PER, per_words
 from tnplan.english.words import POWERS, SHORT_SCALES
 from tnplan.numerals import (
     AMOUNT,

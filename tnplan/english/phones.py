@@ -33,8 +33,9 @@ _SORT_CODE = Cue(["sort code"])
 RULES = Rules()
 
 
-# A ZIP code after its state.
+# A ZIP code after its state, the end of "****4417", a sort code, and telephone numbers.
 @RULES.of(DIGIT, rf"\d{{5}}(?<=,[ ]{_STATE},?[ ].....)(?:-\d{{4}})?(?!\d)")
+@RULES.of(DIGIT, r"\d{3,5}\b(?<=\*{2}[ \-]?\d{3,5})(?<!\d\*{2}[ ]?\d{3,5})")
 @RULES.of(DIGIT, rf"\d\d[\- ]\d\d[\- ]\d\d{_ENDS}", after=_SORT_CODE)
 @RULES.of(DIGIT, rf"(?:1[ ])?\d{{3,4}}(?:[ ]\d{{2,4}}){{1,3}}{_ENDS}", after=ABOUT_CALLS)
 @RULES.of(r"[\d(]", f"(?:{'|'.join(_SHAPES)}){_ENDS}")

@@ -1,8 +1,9 @@
 """Numbers that count or measure something."""
 
+from tnplan.english.attributes import DETERMINER, NOUN
 from tnplan.english.money import amount_words
 from tnplan.english.numbers import number, ordinal
-from tnplan.english.units import DETERMINER, NOUN, PER, UNIT, unit_words
+from tnplan.english.units import PER, UNIT, unit_words
 from tnplan.english.words import POWERS
 from tnplan.numerals import (
     DIGIT,
@@ -75,9 +76,9 @@ def _nights_and_days(match: Match) -> str:
     return f"{number(match['nights'])} night, {number(match['days'])} day"
 
 
-@RULES.of(DIGIT, r"\d\d(?=W[ ]?[x×/ ][ ]?\d\d|L(?<=W[ ]?[x×/ ][ ]?...))")
-def _trouser_size(match: Match) -> str:
-    """The letters of "34W x 32L" are no units."""
+@RULES.of(DIGIT, r"\d\d?(?=W[ ]?[x×/ \-][ ]?\d\d\b|W[ ]?[x×/ ][ ]?\d\dL|L(?<=W[ ]?[x×/ ][ ]?...))")
+def _before_a_letter(match: Match) -> str:
+    """The letters of "34W x 32L" and "5W-30" are no units."""
     return number(match[0])
 
 

@@ -33,7 +33,7 @@ def _wins_and_losses(match: Match) -> str:
     return " and ".join(_numbers(match))
 
 
-@RULES.of(DIGIT, rf"\d\d?[\-–]\d\d?{NO_MORE_DIGITS}(?![ ]?%)", after=topics.BEFORE_RECORDS)
+@RULES.of(DIGIT, rf"\d\d?[\-–]\d\d?{NO_MORE_DIGITS}(?![ ]?[%=])", after=topics.BEFORE_RECORDS)
 def _record_or_range(match: Match) -> str:
     """A range never falls, so "went 72-10" is a record, though "went 3-4 times" is not."""
     wins, losses = map(int, regex.findall(r"\d+", match[0]))
@@ -72,6 +72,6 @@ def _airliner(match: Match) -> str:
     return " ".join(map(in_pairs, match[0].split("-")))
 
 
-@RULES.of(DIGIT, rf"{AMOUNT}(?::{AMOUNT}){{1,3}}")
+@RULES.of(DIGIT, rf"{AMOUNT}(?:(?::|[ ]:[ ]){AMOUNT}){{1,3}}")
 def _ratio(match: Match) -> str:
-    return " to ".join(map(number, match[0].split(":")))
+    return " to ".join(number(each.strip()) for each in match[0].split(":"))

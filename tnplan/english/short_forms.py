@@ -33,7 +33,7 @@ LEADERS = pairs("""
 """Abbreviations only with their full stop, in the middle of a sentence."""
 
 NAME_TRAILERS = pairs("""
-    Jr Junior, Sr Senior, Inc Incorporated, Ltd Limited, Corp Corporation, Bros Brothers,
+    Jr Junior, Sr Senior, Inc Incorporated, Ltd Limited, ltd limited, oz ounces, Corp Corporation, Bros Brothers,
     Univ University, Assn Association, Intl International, Int'l International, Ph.D P H D,
     Utd United, WWII World War Two, WWI World War One, Rx prescription, YoY year over year, MoM month over month,
     QoQ quarter over quarter, Ctrl Control, CTRL Control, Cmd Command, Esc Escape
@@ -41,7 +41,7 @@ NAME_TRAILERS = pairs("""
 TRAILERS = pairs("""
     etc et cetera, dept department, appt appointment, acct account, amt amount, qty quantity,
     pkg package, avg average, govt government, misc miscellaneous, pmt payment, txn transaction,
-    bldg building, mgmt management, intl international, lbs pounds, oz ounces, tbsp tablespoon,
+    bldg building, mgmt management, intl international, lbs pounds, tbsp tablespoon,
     tsp teaspoon, hrs hours, mins minutes, yrs years, wks weeks, pcs pieces, pts points, ea each,
     mgr manager, asst assistant, ctrl control, asap A-S-A-P
 """)

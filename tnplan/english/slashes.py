@@ -20,6 +20,8 @@ _SHARE_OF = any_of(words("of cup cups teaspoon tablespoon inch pound ounce mile 
 _RATED_IN = any_of(words("stars star rating score on from correct points"))
 _IDIOMS = {"24/7", "20/20", "9/11", "24/365", "50/50"}
 _ODD_DENOMINATORS = set(range(13, 32)) - {15, 16, 20, 25}
+_FIRST_CHOICES = words("he him his true yes on pass")
+_SECOND_CHOICES = words("she her hers false no off fail")
 _BEFORE_DATES = words("by from since before after through thru for to between")
 _SMALL_FRACTION = regex.compile(r"(?<![\d/.])(?:1/[2-468]|2/[35]|3/[48]|5/[68])(?![\d/])")
 _FIRST_DAY = regex.compile(r"\d/\d\d?[ ]?[\-–][ ]?\Z", regex.REVERSE)
@@ -63,7 +65,7 @@ def _expiry(match: Match) -> str:
 @RULES.of(DIGIT, r"(?:24/7/365|\d\d?(?:/\d\d?){2,3}(?=[ ](?:rule|split|budget|blend|ratio)))\b")
 @RULES.of(
     DIGIT,
-    r"\d{1,3}/\d{1,3}(?=[ ](?:ARM|count|ct|shrimp|split|rule|time)\b)|[123]\d5/[2-8][05](?=[ ]?Z?R\d\d)",
+    r"\d{1,3}/\d{1,3}(?=[ ](?:ARM|count|ct|shrimp|split|rule|time|net)\b)|[123]\d5/[2-8][05](?=[ ]?Z?R\d\d)",
 )
 def _run_of_numbers(match: Match) -> str:
     return " ".join(map(in_pairs, match[0].split("/")))
@@ -164,7 +166,10 @@ def _joint(match: Match) -> str | None:
     is_split = left + right == 100 and left % 5 == 0
     if not has_decimals and (is_split or is_eyesight or may_be_date):
         return " "
-    return " over " if has_decimals else None
+    if has_decimals:
+        return " over "
+    is_tally = left <= right <= 1000 and right > 12 and not _is_kitchen_fraction(left, right)
+    return " out of " if is_tally and word_before(match) not in ("", "is", "about") else None
 
 
 @RULES.of(
@@ -186,7 +191,7 @@ def _between_measures(match: Match) -> str:
 @RULES.of(
     "/", rf"(?<=[\p{{Ll}}%])/(?P<per>{any_of(PER_UNITS)}|hr|min|sec|kg|lb|oz|[mµμ]L|km){WORD_END}"
 )
-@RULES.of("/", r"(?<=\p{Lu}{2}|\d[ ]U)/(?P<per>mL|dL|L|kg|s)\b")
+@RULES.of("/", r"(?<=\p{Lu}{2}|\d[ ]U|0[⁰¹²³⁴-⁹]{1,2}|\^\d\d?)/(?P<per>mL|dL|L|kg|s)\b")
 def _per(match: Match) -> str:
     """As in "2 tablets/day", but not in "day/night"."""
     name = DIVISORS[match["per"]].in_english(is_one=True)
@@ -195,6 +200,8 @@ def _per(match: Match) -> str:
 
 
 RULES.fixed("/", r"(?<=\bf)/(?=\d)", " ")  # A lens's aperture.
+RULES.fixed("/", r"(?<=\b\d\d?)/(?=[$€£]\d)(?<![$€£][\d.,]{1,9}/)", "for")
+RULES.fixed("/", r"(?<=\d[ ][a-z]{2,12}s)/(?=[a-z]{2,12}[a-rt-z]\b)", "per")
 RULES.fixed("/", r"(?<=\d[ ]?(?:min|mg|g|oz|cal|kcal|GB|hrs|hours|minutes))/(?=[a-z]{3})", "per")
 RULES.fixed("/", r"(?<=[$€£]\d[\d.,]{0,9})/(?=\d|[a-z]{3}|sq)", "per")
 RULES.fixed("/", r"(?<=[\d)][ ])/(?=[ ][\d(])", "divided by")
@@ -203,4 +210,8 @@ RULES.fixed("/", r"(?<=(?:\b|\d)[a-zπ]|[)²³π])/(?=[\d(√])|(?<=[\d)])/(?=[(
 RULES.fixed("/", r"(?<=\b[a-z])/(?=[a-z]\b)", "over", after=topics.ABOUT_MATH)
 # "and/or", "I/O" and "A/B" have no word for their slash.
 RULES.fixed("/", r"(?<=\band)/(?=or\b)|(?<=\b[A-Z])/(?=[A-Z]\b(?!/))(?<!\b[A-Z]/[A-Z]/)", " ")
+RULES.fixed(
+    "/", rf"(?<=\b(?i:{any_of(_FIRST_CHOICES)}))/(?=(?i:{any_of(_SECOND_CHOICES)})\b)", "or"
+)
+RULES.fixed("/", r"(?<=\p{L}{2}[ ])/(?=[ ]\p{L}{2})", "slash")
 RULES.fixed("[wW]", r"[wW]/(?![a-z]\b|/)", "with")

@@ -3,9 +3,10 @@
 import regex
 
 from tnplan.english import topics
+from tnplan.english.attributes import DETERMINER, NOUN, describes_a_noun
 from tnplan.english.numbers import after_the_hour, cardinal, counted, each_digit, number
 from tnplan.english.topics import word_before
-from tnplan.english.units import DETERMINER, NOUN, PER, describes_a_noun, per_words
+from tnplan.english.units import PER, per_words
 from tnplan.english.words import DAYS, MONTHS
 from tnplan.numerals import CLOCK, DASH, DIGIT
 from tnplan.plain import WORD_END
@@ -24,7 +25,7 @@ _MERIDIEM = (
 _DECIMALS = r"(?:[.,](?P<decimals>(?<=\.)\d{1,9}|\d{3}(?!\d)))?"
 _BEFORE_CLOCK_TIMES = words("at since until between from around before after by and to")
 _DATE_BEFORE = regex.compile(r"(?:\d[T:]|\d,?[ ]|\[)\Z", regex.REVERSE)
-_DURATION_UNITS = {"d": "day", "h": "hour", "m": "minute", "s": "second"}
+_DURATION_UNITS = {"w": "week", "d": "day", "h": "hour", "m": "minute", "s": "second"}
 
 RULES = Rules()
 
@@ -101,6 +102,12 @@ def _is_time_of_day(match: Match) -> bool:
     return word_before(match) in _BEFORE_CLOCK_TIMES and not topics.ABOUT_RACES.precedes(match)
 
 
+@RULES.of(DIGIT, rf"(?P<hour>1[0-2]|[1-9])(?::00)?(?={DASH}\d\d?(?::\d\d)?{_MERIDIEM})")
+def _first_hour(match: Match) -> str:
+    """The 9 of "9-11 am"."""
+    return cardinal(int(match["hour"]))
+
+
 @RULES.of(DIGIT, rf"(?P<hour>1[0-2]|0?[1-9])(?:\.(?P<minute>[0-5]\d))?{_MERIDIEM}")
 @RULES.of(DIGIT, rf"{CLOCK}(?!:?\d|,\d{{3}})(?:{_MERIDIEM}|[ ]?(?:hrs|h){WORD_END}|(?P<utc>Z)\b)?")
 def _time(match: Match) -> str:
@@ -148,12 +155,6 @@ def _offset_from_utc(match: Match) -> str:
     return f"{hours} {cardinal(minutes)}" if minutes else hours
 
 
-@RULES.of(DIGIT, rf"(?:1[0-2]|[1-9])(?={DASH}\d\d?(?::\d\d)?{_MERIDIEM})")
-def _first_hour(match: Match) -> str:
-    """The 9 of "9-11 am"."""
-    return cardinal(int(match[0]))
-
-
 @RULES.of(r"[\-–]", rf"(?<=\d[ ]?)[\-–](?=[ ]?\d\d?(?::\d\d)?{_MERIDIEM})")
 @RULES.of(
     r"[\-–]",
@@ -166,7 +167,7 @@ def _dash_between_times(match: Match) -> str:
 @RULES.of(
     DIGIT,
     rf"{DETERMINER}"
-    r"(?<![\p{Latin}\d])(?:\d{1,3}d[ ]?\d\d?h(?:[ ]?\d\d?m)?"
+    r"(?<![\p{Latin}\d])(?:\d\d?w[ ]?\dd|\d{1,3}d[ ]?\d\d?h(?:[ ]?\d\d?m)?"
     r"|\d{1,3}[ ]?h(?:rs?)?[ ]?\d\d?[ ]?m(?:[ ]?\d\d?s)?"
     r"|\d\d?m[ ]?[0-5]?\d(?:\.\d{1,3})?s"
     rf"|\d\d?h[0-5]\d(?![ ]?m|\d)){WORD_END}{NOUN}",
@@ -174,7 +175,7 @@ def _dash_between_times(match: Match) -> str:
 def _duration(match: Match) -> str:
     """As in "2h 15m", "3m20s" or "1h30"."""
     parts = []
-    for amount, letter in regex.findall(r"([\d.]+)[ ]?([dhms]?)", match[0]):
+    for amount, letter in regex.findall(r"([\d.]+)[ ]?([wdhms]?)", match[0]):
         unit = _DURATION_UNITS[letter or "m"]
         count = number(amount.removeprefix("0") or "0")
         is_singular = count == "one" or describes_a_noun(match)

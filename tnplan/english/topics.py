@@ -116,7 +116,13 @@ ABOUT_RATINGS = Cue(
     within=60,
 )
 ABOUT_EXPIRY = Cue(
-    [*words("exp expiry expiration expires expire expired expiring"), "valid thru", "good thru"]
+    [
+        *words("exp expiry expiration expires expire expired expiring"),
+        "valid thru",
+        "valid through",
+        "good thru",
+        "good through",
+    ]
 )
 ABOUT_ODDS = Cue(words("odds bet bets bookmakers bookies favourite favorite priced outsider"), 60)
 ABOUT_RATIOS = Cue(
@@ -130,7 +136,7 @@ ABOUT_TENNIS = Cue(
 )
 ABOUT_RECORDS = Cue(["record"], between=r"(?:[ ](?:is|of|was|to|now|at|stands)){0,3}:?[ ]")
 BEFORE_RECORDS = Cue(
-    words("improved improves improve improving moved moving went finished are"),
+    words("improved improves improve improving moved moving went finished are now"),
     between=r"(?:[ ](?:her|him|them))?(?:[ ](?:to|now))?[ ]",
 )
 ABOUT_CRICKET = Cue(

@@ -3,15 +3,12 @@
 from collections.abc import Callable
 
 from tnplan.english import topics
+from tnplan.english.attributes import describes_a_noun
 from tnplan.english.topics import word_before
 from tnplan.english.unit_names import DIVISORS, ENGLISH_UNITS
 from tnplan.english.words import (
-    ADJECTIVES,
     COUNTED_NOUNS,
-    DETERMINERS,
     PROPER_ADJECTIVES,
-    SIZED_NOUNS,
-    SMALL_WORDS,
 )
 from tnplan.numerals import POWER, Number, with_power
 from tnplan.plain import WORD_END
@@ -59,26 +56,6 @@ UNIT = (
     r"(?P<is_time>(?<=\dm)(?=[ ](?:ago|late|early|left|remaining)\b))?"
     rf"(?:{PER}|{_OWN_STOP})?"
 )
-
-DETERMINER = (
-    rf"(?P<determiner>(?<=(?:\b(?i:{any_of(DETERMINERS)})|\p{{Lu}}\w{{1,16}}['’]s)[ ]"
-    rf"(?:{any_of(ADJECTIVES)}[ ]|(?<=\b(?:a|an)[ ])[a-z]{{3,12}}[ ])?"
-    # Other amounts may stand between, as in "a 20 x 30 ft room" or "a 5-year, $2M deal".
-    r"(?:[$€£\d][^ ;]{0,12}(?:(?<!\d,|\.)[ ](?:(?:x|×|by|h|hr|ft|lb)[ ])?|x)){0,2}))?"
-)
-_VERB = r"(?!(?:fee|payment|charge|bill|note|ticket|fixed|limited)s?\b)[a-z]{2,12}(?:[^su ]s|ed)\b"
-NOUN = (
-    rf"(?P<noun>(?<=[a-zA-Z.\"”″])(?=[ ]{any_of(SIZED_NOUNS)}s?\b)"
-    rf"|(?(determiner)(?=[ ](?!{any_of(SMALL_WORDS)}\b|[x×][ ]|{_VERB})(?:\p{{L}}|\dK))|(?!)))?"
-)
-"""Between a DETERMINER and a NOUN an amount is singular, as in "a five dollar fee"."""
-
-
-def describes_a_noun(match: Match) -> bool:
-    """Whether the amount is the "$5" of "a $5 fee", or the "5-lb" of "5-lb bags"."""
-    if match["determiner"] is not None and word_before(match) in ("a", "an"):
-        return True
-    return match["noun"] is not None or f"-{match['unit']}" in match[0]
 
 
 def per_words(match: Match) -> str:

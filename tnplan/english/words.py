@@ -43,6 +43,11 @@ SMALL_WORDS = words("""
     each every plus minus up down off out back away ago more less extra total today tomorrow
     yesterday now then once twice this these those not left remaining already still between
     free later earlier instead only just about around across behind above below within there here
+    long wide tall high deep thick thin apart across short longer wider taller higher lower
+    deeper thicker shorter larger smaller bigger further farther north south east west came went
+    took gave got made fell rose means gives equals makes works fits needs though although where
+    along through against near beyond overnight overall either both all no any rather daily yet
+    represents corresponds becomes leaves looks
 """)
 """Words that are no nouns, and so are not what an amount before them describes."""
 
@@ -64,7 +69,7 @@ NOT_PLURALS = words("""
 SIZED_NOUNS = words("""
     can tin jar bottle bag carton pack package packet block cube chunk piece slice strip round
     tablet capsule pill dose vial pan dish tray tub container dumbbell plate repeat interval sprint
-    race final run screen monitor display TV charger battery drive cable lens bulb model plan limit
+    race final run screen monitor display TV charger battery drive cable lens bulb glass glasses kettle jug tank model plan limit
     ball recovery recoveries rest variant version fillet steak portion serving sachet stick pot tube
     roll loaf patty patties walk ride hike loop swim session break
 """)

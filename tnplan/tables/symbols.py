@@ -45,6 +45,8 @@ SYMBOLS = {
     "∴": ("therefore", "所以"),
     "⇒": ("implies", "推出"),
     "+/-": ("plus or minus", "正负"),
+    "♭": ("flat", "降"),
+    "♯": ("sharp", "升"),
     "⌘": ("Command", "Command"),
     "§": ("section", "章节"),
     "№": ("number", "编号"),
