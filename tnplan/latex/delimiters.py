@@ -69,7 +69,8 @@ def _to_the_end(character: str, closer: str) -> str:
 _SIMPLE = (
     r"(?:[A-Z\d+\-*/()\[\]|<>,:;'!%~\p{Greek}×÷±≤≥≠≈°²³·−′]|\.(?=[\d.\\])|(?<=\.)\."
     r"|[a-z](?<!\$\d[\d,.]{0,12}/?[a-z]{4})"
-    r"|(?<=[+\-*/<>$])[ ]|[ ](?![A-Za-z][a-z]|[ ])|[ ](?=(?:[cmk]m|kg|ml)[$^]))"
+    r"|(?<=[+\-*/<>$])[ ]|[ ](?![A-Za-z][a-z]|[ ]|[a-z][ ][a-z][ ][a-z])"
+    r"|[ ](?=(?:[cmk]m|kg|ml)[$^]))"
 )
 _SIGN_OF_MATHEMATICS = r"(?:[=^{]|_[\w{\\]|\\[A-Za-z,;%${| ])"
 _AFTER_A_LONG_RUN = rf"(?<=[^$]{{{_LONGEST_SIMPLE}}})"
