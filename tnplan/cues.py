@@ -1,12 +1,13 @@
 """Words that change how a later expression is read, as "PIN" does for "9044"."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from tnplan.scanner import LOOKBEHIND, Match, any_of, compile_pattern
 
-_SENTENCE_END = re.compile(r"[\n。！？]|[.!?][\"'”’)]?[ ](?![a-z0-9#])")
+_SENTENCE_END = re.compile(r"[\n。！？]|[.!?][\"'”’)]?[ ](?![a-z0-9#])|[a-z][.!?][A-Z][a-z]")
 
 
 class Cue:
@@ -28,15 +29,17 @@ class Cue:
         self._across_sentences = across_sentences
         self._words = frozenset(word.lower() for word in words)
         _ALL_WORDS.update(self._words)
-        _word_finder.cache_clear()
+        _word_finders.cache_clear()
+        _words_beginning.cache_clear()
         _cue_words_in.cache_clear()
 
     def holds(self, text: str, start: int, in_code: bool = False) -> bool:
         recent = text[max(start - LOOKBEHIND, 0) : start]
-        for word, end in _cue_words_in(recent):
-            if word in self._words and self._reaches_over(recent[end:]):
-                return True
-        return False
+        ends = _cue_words_in(recent)
+        if self._words.isdisjoint(ends):
+            return False
+        found = self._words.intersection(ends)
+        return any(self._reaches_over(recent[end:]) for word in found for end in ends[word])
 
     def precedes(self, match: Match) -> bool:
         """For a reader that chooses between readings."""
@@ -63,26 +66,33 @@ _ALL_WORDS: set[str] = set()
 
 
 @cache
-def _word_finder() -> re.Pattern[str]:
-    """Finds the longest cue word that starts at each place, so that they may overlap."""
+def _word_finders() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For Latin words, with the character before each, and for the others."""
     latin = any_of(word for word in _ALL_WORDS if _is_latin(word[0]))
     others = any_of(word for word in _ALL_WORDS if not _is_latin(word[0]))
-    return re.compile(rf"(?=((?<![a-z]){latin}|{others}))".replace("(?:)", "(?!)"))
+    return re.compile(rf"[^a-z](?=({latin}))"), re.compile(f"({others})")
 
 
 @lru_cache(maxsize=1)  # Several rules ask about the same place in turn.
-def _cue_words_in(text: str) -> list[tuple[str, int]]:
-    """Each cue word in `text`, with its end."""
-    lowered = text.replace("İ", "I").lower()  # The lower case of İ is two characters long.
-    found = []
-    for match in _word_finder().finditer(lowered):
+def _cue_words_in(text: str) -> dict[str, list[int]]:
+    """Each cue word in `text`, with the indices at which it ends. They may overlap."""
+    lowered = " " + text.replace("İ", "I").lower()  # The lower case of İ is two characters long.
+    latin, others = _word_finders()
+    matches = list(latin.finditer(lowered))
+    start = 0
+    while match := others.search(lowered, start):
+        matches.append(match)
+        start = match.start() + 1
+    ends = defaultdict(list)
+    for match in matches:
         for word in _words_beginning(match[1]):
-            end = match.start() + len(word)
+            end = match.start(1) + len(word)
             if not (_is_latin(word[-1]) and _is_latin(lowered[end : end + 1])):
-                found.append((word, end))
-    return found
+                ends[word].append(end - 1)
+    return ends
 
 
+@cache
 def _words_beginning(longest: str) -> list[str]:
     """Such as "card" and "card number" for "card number"."""
     beginnings = (longest[:length] for length in range(1, len(longest) + 1))

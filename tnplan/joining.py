@@ -17,6 +17,11 @@ class Joiner:
 
     def join(self, spoken: str, visible: str, kind: str) -> str:
         """Add the space that makes "A4" into "A four", and the stop that ends a list item."""
+        if kind == "plain" and not self._rewrote_last and not self._follows_markup:
+            self._last_said = spoken[-1]  # Most pieces need no more than this.
+            if spoken != " ":
+                self._line_ends = 0
+            return spoken
         is_rewritten = spoken != visible
         if spoken == "\n" or kind == "paragraph":
             spoken = self._end_line(spoken, kind)

@@ -109,4 +109,4 @@ def _formula_scanner(language: str) -> Scanner:
 
 
 def _only_before_chinese(rule: Rule) -> Rule:
-    return rule._replace(pattern=f"(?>{rule.pattern}){_BEFORE_CHINESE}")
+    return rule._replace(followed_by=_BEFORE_CHINESE)

@@ -8,7 +8,7 @@ from tnplan.hidden import REST_OF_LINE
 from tnplan.joining import Joiner
 from tnplan.languages import RuleSelector
 from tnplan.lexicon import UNDECIDED, Lexicon
-from tnplan.scanner import LOOKBEHIND, Kind, key_at
+from tnplan.scanner import LOOKBEHIND, Choice, Kind, key_at
 from tnplan.view import Edit, View
 
 LONGEST_HOLD = 400
@@ -124,7 +124,7 @@ class TNPlan:
                 visible = text[start:end]
                 spoken = join(visible, visible, "plain")
             else:
-                found = self._read(key[0], start, next_edit, offset < certain_before)
+                found = self._read(key[0], choice, start, next_edit, offset < certain_before)
                 if found is None:
                     break
                 end, reading, kind = found
@@ -152,7 +152,7 @@ class TNPlan:
         return len(self._text) if view.held else maxsize
 
     def _read(
-        self, key: str, start: int, next_edit: int, is_certain: bool
+        self, key: str, choice: Choice, start: int, next_edit: int, is_certain: bool
     ) -> tuple[int, str, Kind] | None:
         """The end, reading and kind of the piece at `start`, unless later text could change it."""
         text = self._text
@@ -160,10 +160,8 @@ class TNPlan:
             return None if entry is UNDECIDED else (*entry, "text")
         if start < next_edit <= start + len(key) and self._is_word_before_markup(start, next_edit):
             return next_edit, text[start:next_edit], "plain"
-        choice = self._rules.scanner[key]
-        if choice.plain_length:
-            end = start + choice.plain_length
-            return end, text[start:end], "plain"
+        if is_certain and start + len(key) == len(text):
+            choice = self._rules.scanner.at_end(key)
         return choice.read(text, start, is_certain, self._in_code)
 
     def _is_word_before_markup(self, start: int, end: int) -> bool:

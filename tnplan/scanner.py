@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, Protocol
 
 import regex
@@ -18,7 +18,7 @@ LOOKBEHIND = 160
 _MAX_REMEMBERED_KEYS = 30_000
 
 key_at = re.compile(
-    r"[A-Za-z]{1,24}.?|[ \n\u4e00-\u9fff]|.[0-9,.:/\-]{0,11}[ ]?.?", re.DOTALL
+    r"[A-Za-z]{1,24}.?|[ \n\u4e00-\u9fff]|.[0-9,.:/\-]{0,11}[ ]?(?:[A-Za-z]{2}|.?)", re.DOTALL
 ).match
 """Matches the text that rules are chosen by: a word or a number, with a little of what follows."""
 
@@ -26,14 +26,18 @@ key_at = re.compile(
 class Match:
     """What a rule matched. A group that the rule lacks is None, so rules can share a reader."""
 
-    __slots__ = ("_match", "_names")
+    __slots__ = ("_end", "_match", "_names")
 
-    def __init__(self, match: regex.Match[str], names: frozenset[str | int]) -> None:
-        self._match = match
+    def __init__(self, match: regex.Match[str], end: int, names: frozenset[str | int]) -> None:
+        self._match = match  # It is empty, because the rule is matched as a lookahead.
+        self._end = end
         self._names = names
 
     def __getitem__(self, name: str | int) -> str | Any:
-        return self._match[name] if name in self._names else None
+        match = self._match
+        if name in self._names:
+            return match[name]
+        return None if name else match.string[match.pos : self._end]
 
     def group(self, *names: str) -> tuple[str | Any, ...]:
         return tuple([self[name] for name in names])
@@ -45,10 +49,10 @@ class Match:
         return self._match.start(name)
 
     def end(self, name: str | int = 0) -> int:
-        return self._match.end(name)
+        return self._match.end(name) if name else self._end
 
     def span(self, name: str | int = 0) -> tuple[int, int]:
-        return self._match.span(name)
+        return self.start(name), self.end(name)
 
     @property
     def string(self) -> str:
@@ -91,6 +95,8 @@ class Rule(NamedTuple):
     """The rule applies only where this holds,"""
     unless: Condition | None = None
     """and where this does not."""
+    followed_by: str = ""
+    """A lookahead for after the match. It lets a rule serve twice, and be compiled only once."""
 
 
 class Rules(list[Rule]):
@@ -157,7 +163,7 @@ def any_of(words: Iterable[str]) -> str:
     ]
     if may_be_empty:
         branches.append("")
-    return f"(?:{'|'.join(branches)})"
+    return f"(?:{'|'.join(branches)})" if branches else "(?!)"
 
 
 def first_of(words: Iterable[str]) -> str:
@@ -169,6 +175,16 @@ def first_of(words: Iterable[str]) -> str:
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
     """In a rule, a digit is ASCII or full-width. Some others are too new for `int` to know."""
     return regex.compile(pattern.replace(r"\d", "[0-9０-９]"), regex.V1, cache_pattern=False)
+
+
+def looks_past_the_end(lookahead: regex.Pattern[str], text: str, start: int) -> bool:
+    """Whether later text could change what a pattern of the form "(?=...)" matches at `start`.
+
+    Such a pattern matches nothing but an empty text in full. So all that is left to report is a
+    partial match, where the search ran into the end of the text. No rule has to say when to wait.
+    """
+    # The arguments are the text, its bounds, `concurrent` and `partial`.
+    return lookahead.fullmatch(text, start, None, False, True) is not None
 
 
 class _CompiledRule:
@@ -184,23 +200,21 @@ class _CompiledRule:
 
     @cached_property
     def outline(self) -> regex.Pattern[str]:
-        return compile_pattern(outline_of(self.rule.pattern))
+        rule = self.rule
+        whole = f"(?:{rule.pattern}){rule.followed_by}" if rule.followed_by else rule.pattern
+        return compile_pattern(outline_of(whole))
 
     @cached_property
     def pattern(self) -> regex.Pattern[str]:
-        return compile_pattern(self.rule.pattern)
+        return compile_pattern(f"(?=(?:{self.rule.pattern})(?P<end_of_rule>))")
+
+    @cached_property
+    def followed_by(self) -> regex.Pattern[str] | None:
+        return compile_pattern(self.rule.followed_by) if self.rule.followed_by else None
 
     @cached_property
     def group_names(self) -> frozenset[str | int]:
-        return frozenset([*self.pattern.groupindex, *range(self.pattern.groups + 1)])
-
-    @cached_property
-    def undecided(self) -> regex.Pattern[str]:
-        """This never matches, but reports a partial match if the rule ran into the end of the text.
-
-        That is exactly when later text could change the outcome, so no rule says when to wait.
-        """
-        return compile_pattern(f"(?>{self.rule.pattern})(*FAIL)")
+        return frozenset([*self.pattern.groupindex, *range(1, self.pattern.groups)])
 
     def applies(self, text: str, start: int, in_code: bool) -> bool:
         after = self.rule.after
@@ -209,13 +223,23 @@ class _CompiledRule:
             return False
         return unless is None or not unless.holds(text, start, in_code)
 
+    def plain_length(self, key: str, ends_text: bool) -> int:
+        """The length of what it reads as written, if the key alone shows that. Otherwise 0."""
+        if self.rule.kind != "plain":
+            return 0
+        if not ends_text and looks_past_the_end(self.pattern, key, 0):
+            return 0
+        match = self.pattern.match(key)
+        return match.end("end_of_rule") if match else 0
+
 
 class Choice:
     """The rules that may fit some key."""
 
     def __init__(self, rules: Sequence[_CompiledRule], plain_length: int) -> None:
         self.rules = rules
-        self.plain_length = plain_length
+        self._length_if_none_fits = plain_length
+        self.plain_length = 0 if rules else plain_length
         """If the key alone shows that so many characters are read as written. Otherwise 0."""
 
     def read(
@@ -227,19 +251,23 @@ class Choice:
         """
         may_grow = not is_certain
         for compiled in self.rules:
-            # The arguments are the text, its bounds, `concurrent` and `partial`.
             match = compiled.pattern.match(text, start, None, False, may_grow)
             if match is None:
                 continue
             if compiled.is_conditional and not compiled.applies(text, start, in_code):
                 continue
-            if may_grow and (
-                match.partial or compiled.undecided.match(text, start, None, False, True)
-            ):
+            if may_grow and (match.partial or looks_past_the_end(compiled.pattern, text, start)):
                 return None
+            end = match.end("end_of_rule")
+            if compiled.followed_by is not None:
+                if may_grow and looks_past_the_end(compiled.followed_by, text, end):
+                    return None
+                if not compiled.followed_by.match(text, end):
+                    continue
             rule = compiled.rule
-            return match.end(), rule.read(Match(match, compiled.group_names)), rule.kind
-        raise AssertionError("the last rule matches any character")
+            return end, rule.read(Match(match, end, compiled.group_names)), rule.kind
+        end = start + self._length_if_none_fits
+        return end, text[start:end], "plain"
 
 
 class Scanner(dict[str, Choice]):
@@ -250,35 +278,55 @@ class Scanner(dict[str, Choice]):
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = [_CompiledRule(rule) for rule in rules]
+        self._fitting: dict[str, tuple[_CompiledRule, ...]] = {}
+        self.at_end = lru_cache(maxsize=4096)(self._choice_at_end)
+        """The same for a key that the text ends with, which fewer rules fit."""
 
     def __missing__(self, key: str) -> Choice:
         shape = key.translate(SHAPE_OF_DIGITS)
         if shape != key:
             return self[shape]
-        if len(self) >= _MAX_REMEMBERED_KEYS:
+        if len(self._fitting) >= _MAX_REMEMBERED_KEYS:
+            self._fitting.clear()
             self.clear()
-        wider = self[key[:-1]].rules if len(key) > 1 else self._rules_starting_with(key)
-        rules = tuple(each for each in wider if each.outline.match(key, partial=True))
-        choice = self[key] = _shared_choice(rules, _plain_length(rules[0], key))
+        choice = self[key] = _choice_among(self._rules_fitting(key), key, ends_text=False)
         return choice
 
-    def _rules_starting_with(self, character: str) -> list[_CompiledRule]:
+    def _choice_at_end(self, key: str) -> Choice:
+        shape = key.translate(SHAPE_OF_DIGITS)
+        if shape != key:
+            return self.at_end(shape)
+        rules = tuple(each for each in self._rules_fitting(key) if each.outline.match(key))
+        return _choice_among(rules, key, ends_text=True)
+
+    def _rules_fitting(self, shape: str) -> tuple[_CompiledRule, ...]:
+        """Only those that fit its beginning need be asked, and they are remembered too."""
+        rules = self._fitting.get(shape)
+        if rules is None:
+            wider = self._rules_fitting(shape[:-1]) if shape[1:] else self._rules_starting(shape)
+            rules = tuple([each for each in wider if each.outline.match(shape, partial=True)])
+            self._fitting[shape] = rules
+        return rules
+
+    def _rules_starting(self, character: str) -> tuple[_CompiledRule, ...]:
         characters = "0123456789" if character == "0" else character
-        return [each for each in self._rules if any(map(each.first.match, characters))]
+        return tuple(each for each in self._rules if any(map(each.first.match, characters)))
 
     def compile_for(self, characters: str) -> None:
         """Compile now all the rules that can start with one of these."""
-        for character in characters:
-            for compiled in self[character].rules:
-                _ = compiled.pattern, compiled.undecided
+        for character in characters.translate(SHAPE_OF_DIGITS):
+            for compiled in self._rules_fitting(character):
+                _ = compiled.pattern, compiled.followed_by
 
 
-def _plain_length(first_choice: _CompiledRule, key: str) -> int:
-    if first_choice.rule.kind != "plain" or first_choice.undecided.match(key, partial=True):
-        return 0
-    match = first_choice.pattern.match(key)
-    return match.end() if match else 0
+def _choice_among(rules: tuple[_CompiledRule, ...], key: str, ends_text: bool) -> Choice:
+    """A plain rule whose match the key already shows is not tried, and nor is any after it."""
+    for index, compiled in enumerate(rules):
+        plain_length = compiled.plain_length(key, ends_text)
+        if plain_length:
+            return _shared_choice(rules[:index], plain_length)
+    return _shared_choice(rules, 0)
 
 
-_shared_choice = cache(Choice)
+_shared_choice = lru_cache(maxsize=4096)(Choice)
 """Most keys have the same few rules."""

@@ -40,6 +40,12 @@ def test_any_of_takes_the_longest_word_that_fits():
     assert pattern.findall("mmHg mmH m/s m/h kg k") == ["mmHg", "mm", "m/s", "m", "kg"]
 
 
+def test_every_rule_has_an_outline():
+    """One that has none is tried at every word or number, which slows them all."""
+    rules = [*markup.RULES, *english.RULES, *mandarin.RULES]
+    assert [rule.pattern for rule in rules if not outline_of(rule.pattern)] == []
+
+
 def test_an_outline_fits_wherever_its_rule_matches():
     text = "\n" + "\n".join(case.text for case in CASES)
     shape = text.translate(SHAPE_OF_DIGITS)
