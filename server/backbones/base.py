@@ -221,10 +221,10 @@ class NetworkBackbone(Backbone, Protocol):
     def is_waiting(self, slot: int) -> bool:
         """Whether a ready slot has nothing to give, neither a step nor early audio."""
 
-    def take_early_audio(self, slot: int) -> NDArray[np.float32]:
-        """[samples] that can be played before their tokens are made. It may be empty.
+    def take_early_audio(self, slot: int, max_frames: int) -> NDArray[np.float32]:
+        """[samples] of the next frames, which can be played before their tokens are made.
 
-        The steps that follow hold whole frames, and so repeat these samples.
+        There may be none. The steps that follow hold whole frames, and so repeat these samples.
         """
 
     def prefetch(self, slot: int, text: str, style: Style) -> None:

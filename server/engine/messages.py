@@ -44,6 +44,10 @@ class FrameBudget(NamedTuple):
 NO_BUDGET = FrameBudget(0, None)
 
 
+class AbandonSegment(NamedTuple):
+    """No more of the segment is wanted, because it has been cut."""
+
+
 class Prefetch(NamedTuple):
     """The segment that comes next, which a remote model can ask for ahead of its turn."""
 
@@ -59,7 +63,16 @@ class CloseSlot(NamedTuple):
     pass
 
 
-Command = OpenSlot | BeginSegment | AppendText | FrameBudget | Prefetch | AudioArrived | CloseSlot
+Command = (
+    OpenSlot
+    | BeginSegment
+    | AppendText
+    | FrameBudget
+    | AbandonSegment
+    | Prefetch
+    | AudioArrived
+    | CloseSlot
+)
 
 
 class Observation(NamedTuple):

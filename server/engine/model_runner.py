@@ -14,6 +14,7 @@ from server.engine.channel import Channel
 from server.engine.load_meter import LoadMeter
 from server.engine.messages import (
     NO_BUDGET,
+    AbandonSegment,
     AppendText,
     AudioArrived,
     BeginSegment,
@@ -112,6 +113,10 @@ class ModelRunner:
                 case AppendText(text, labels, last) if job:
                     self._backbone.feed(slot, text, last)
                     self.observers.set_labels(slot, labels)
+                case AbandonSegment() if job:
+                    del self._jobs[slot]
+                    if self._remote:
+                        self._remote.begin(slot)  # This ends the segment's request.
                 case FrameBudget() if job:
                     job.budget = command
                 case Prefetch(text, style) if self._remote:
@@ -124,7 +129,8 @@ class ModelRunner:
     def next_batch(self, now: float) -> Batch | None:
         """The jobs that can go on, if any can."""
         jobs = sorted(self._ready_jobs(), key=lambda job: self._buffered_seconds(job, now))
-        if not self._backbone.info.batches:
+        # An upstream may send no faster than real time, so its listeners may never be safe.
+        if not self._backbone.info.batches and self._remote is None:
             playing = [job for job in jobs if job.steps or job.budget.plays_at is not None]
             if playing and self._buffered_seconds(playing[0], now) < _SAFE_SECONDS:
                 jobs = playing
@@ -144,7 +150,7 @@ class ModelRunner:
         channels = [job.channel for job in batch.jobs]
         slots = [channel.slot for channel in channels]
         with self._failing(channels):
-            if self._send_early_audio(batch.jobs[0]):
+            if self._send_early_audio(batch.jobs):
                 return
             started = time.monotonic()
             self.observers.prepare(slots)
@@ -158,14 +164,17 @@ class ModelRunner:
                 job.busy_seconds += seconds / len(worked_for)
             self._report(steps)
 
-    def _send_early_audio(self, job: _Job) -> bool:
-        """Return whether there was any. The listener then has it without waiting for a step."""
+    def _send_early_audio(self, jobs: list[_Job]) -> bool:
+        """Return whether there was any. Listeners then have it without waiting for a step."""
         if self._remote is None:
             return False
-        audio = self._remote.take_early_audio(job.channel.slot)
-        if len(audio):
-            job.channel.report(EarlyAudio(job.attempt, audio))
-        return len(audio) > 0
+        has_sent = False
+        for job in jobs:
+            audio = self._remote.take_early_audio(job.channel.slot, job.budget.frames - job.steps)
+            if len(audio):
+                job.channel.report(EarlyAudio(job.attempt, audio))
+                has_sent = True
+        return has_sent
 
     def _ready_jobs(self) -> Iterator[_Job]:
         for slot, job in self._jobs.items():

@@ -17,8 +17,8 @@ from server.backbones.remote.inbox import Inbox
 from server.backbones.remote.upstream import Upstream
 from server.metrics import Metrics
 
-_CHUNK_FRAMES = (2, 6, 12)
-"""The most frames in a segment's first chunks, and then in all others. Mimi takes less time for
+_CHUNK_FRAMES = (6, 12)
+"""The most frames in a segment's first chunk, and then in all others. Mimi takes less time for
 each frame of a long chunk, but another session's first audio may have to wait for it."""
 
 
@@ -114,9 +114,9 @@ class RemoteBackbone:
         segment = self._sessions[slot].segment
         return not (segment.has_step or segment.inbox.has_early_audio)
 
-    def take_early_audio(self, slot: int) -> NDArray[np.float32]:
+    def take_early_audio(self, slot: int, max_frames: int) -> NDArray[np.float32]:
         segment = self._sessions[slot].segment
-        return NOTHING.audio if segment.unsent else segment.inbox.take_early_audio()
+        return NOTHING.audio if segment.unsent else segment.inbox.take_early_audio(max_frames)
 
     def step(self, slots: Sequence[int], urgent: int) -> list[Step]:
         segments = {slot: self._sessions[slot].segment for slot in slots}

@@ -23,9 +23,9 @@ from server.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
-_HEAD_START_SECONDS = 0.15
-"""A segment that is fetched ahead waits this long for the one before it to start. An upstream that
-does one thing at a time then takes them in order."""
+_HEAD_START_SECONDS_PER_BYTE = 0.015
+"""A segment is fetched ahead once the one before it has audio, so as not to slow that down. But it
+waits at most about a quarter of the time that the one before will play for, or a gap could open."""
 
 _FIRST_BACKOFF_SECONDS = 0.1
 _BACKOFF_FACTOR = 3
@@ -58,6 +58,7 @@ class Download:
         self._upstream = upstream
         self._metrics = metrics
         self._pause_samples = round(pause_after(text) * upstream.info.sample_rate)
+        self._head_start_seconds = _HEAD_START_SECONDS_PER_BYTE * len(text.encode())
         self._max_seconds = _MAX_SECONDS + _MAX_SECONDS_PER_BYTE * len(text.encode())
         self._is_current = asyncio.Event()
         self._has_audio = asyncio.Event()
@@ -93,7 +94,7 @@ class Download:
 
     async def _let_start(self) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._has_audio.wait(), _HEAD_START_SECONDS)
+            await asyncio.wait_for(self._has_audio.wait(), self._head_start_seconds)
         if self._failed_tries:  # The upstream is in trouble, and this segment is needed first.
             await self._has_audio.wait()
 

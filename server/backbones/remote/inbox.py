@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from server.backbones.remote.decoding import NOTHING, Decoded
 
-_MAX_EARLY_FRAMES = 2
-"""How far audio may go ahead of its tokens. It lasts the listener until the first are made."""
+_MAX_EARLY_FRAMES = 8
+"""How far audio may go ahead of its tokens. It lasts the listener while they are being made, even
+if many sessions start at once. With more, an overloaded engine's cursor could fall far behind."""
 
 
 class Inbox:
@@ -59,20 +60,19 @@ class Inbox:
 
     @property
     def has_early_audio(self) -> bool:
-        """There is some at the segment's start, and whenever less than a frame has come."""
         if self._has_tokens:  # Then no frame waits for a token to be made.
             return False
-        if self._frames_taken and self._samples >= self._frame_samples:
-            return False
-        return self._early_samples < self._early_limit
+        return self._early_samples < self._samples_within(_MAX_EARLY_FRAMES)
 
-    def take_early_audio(self) -> NDArray[np.float32]:
+    def take_early_audio(self, max_frames: int) -> NDArray[np.float32]:
+        """What has not been given out yet of the next `max_frames` frames."""
         with self._lock:
-            if not self.has_early_audio:
-                return NOTHING.audio
             start = self._early_samples
-            self._early_samples = self._early_limit
-            return self._read(start, self._early_samples)
+            end = self._samples_within(min(max_frames, _MAX_EARLY_FRAMES))
+            if self._has_tokens or end <= start:
+                return NOTHING.audio
+            self._early_samples = end
+            return self._read(start, end)
 
     def take_frames(self, max_frames: int) -> Decoded | None:
         """Whole frames, of which there may be none yet. At the end: None, or the error."""
@@ -93,9 +93,8 @@ class Inbox:
     def _samples(self) -> int:
         return len(self._audio) // NOTHING.audio.itemsize
 
-    @property
-    def _early_limit(self) -> int:
-        return min(self._samples, _MAX_EARLY_FRAMES * self._frame_samples)
+    def _samples_within(self, frames: int) -> int:
+        return min(self._samples, frames * self._frame_samples)
 
     def _read(self, start: int, end: int) -> NDArray[np.float32]:
         sample_bytes = NOTHING.audio.itemsize

@@ -1,10 +1,12 @@
 """Connects to an upstream, and chooses whatever the settings leave open."""
 
 import logging
+import os
 import re
 from collections.abc import Sequence
 
 import torch
+from pydantic import SecretStr
 
 from observer.audio.precision import fastest_dtype
 from server.backbones.base import LANGUAGE_NAMES, ModelInfo, SegmentSizes
@@ -20,7 +22,7 @@ from server.settings import REMOTE_PREFIX, ModelSettings, UpstreamServer, Upstre
 
 log = logging.getLogger(__name__)
 
-_DEFAULT_SLOTS = 32
+_DEFAULT_SLOTS = 24
 
 _SEGMENTS = SegmentSizes(sentence=0, clause=80, limit=300)
 """An upstream speaks each segment without the others, so a sentence is kept whole if it can be."""
@@ -28,8 +30,12 @@ _SEGMENTS = SegmentSizes(sentence=0, clause=80, limit=300)
 _USUAL_MODELS = ("kokoro", "gpt-4o-mini-tts", "tts-1")
 """The best first. OpenAI lists all of its models, and Kokoro-FastAPI lists OpenAI's as aliases."""
 
-_OPENAI_VOICES = ("alloy", "ash", "coral", "echo", "fable", "onyx", "nova", "sage", "shimmer")
-"""OpenAI does not list its voices. These are the ones that all of its speech models have."""
+_OPENAI_ORIGIN = "https://api.openai.com"
+
+_OPENAI_VOICES = tuple(
+    "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split()  # noqa: SIM905
+)
+"""They stand in for a list that the upstream does not give."""
 
 _ONLY_VOICE = "default"
 """What vLLM-Omni takes for a model that has no speakers."""
@@ -57,16 +63,19 @@ def load(
 
 def connect(name: str, settings: UpstreamSettings) -> Upstream:
     address = Address.parse(name)
-    return run_on_network_thread(_connect(address, _settings_for(address, settings))).result()
+    return run_on_network_thread(_connect(address, settings_for(address, settings))).result()
 
 
-def _settings_for(address: Address, settings: UpstreamSettings) -> UpstreamServer:
+def settings_for(address: Address, settings: UpstreamSettings) -> UpstreamServer:
+    """The section's keys, with this server's own in their place. OPENAI_API_KEY is for OpenAI."""
+    changes = {}
+    is_openai = str(address.base.origin()) == _OPENAI_ORIGIN
+    if is_openai and not settings.api_key:
+        changes["api_key"] = SecretStr(os.environ.get("OPENAI_API_KEY", ""))
     for url, own in settings.servers.items():
         if Address.parse(url).with_version().base == address.with_version().base:
-            return settings.model_copy(
-                update={key: getattr(own, key) for key in own.model_fields_set}
-            )
-    return settings
+            changes |= {key: getattr(own, key) for key in own.model_fields_set}
+    return settings.model_copy(update=changes)
 
 
 async def _connect(address: Address, settings: UpstreamServer) -> Upstream:

@@ -171,7 +171,8 @@ class Attempt:
 
     def _fault(self) -> str | None:
         if self._upstream_guard and self._upstream_guard.has_run_on:
-            return "runaway"
+            # An attempt must end on a whole frame, so not while a later one's audio is out.
+            return "runaway" if self._samples_sent_early <= self._info.frame_samples else None
         if self._guard is None:
             return None
         cursor = self._cursor

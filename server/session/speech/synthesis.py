@@ -9,6 +9,7 @@ from observer.timing.marks import Mark, Marks
 from observer.timing.timeline import Timeline
 from server.engine.messages import (
     NO_BUDGET,
+    AbandonSegment,
     BeginSegment,
     EarlyAudio,
     FrameBudget,
@@ -212,7 +213,7 @@ class Synthesis:
         reason = "early_stop" if attempt.end == "eos" and shortfall else str(attempt.end)
         if reason != "eos":
             self._metrics.guard_events.labels(reason).inc()
-            self._slot.send(NO_BUDGET)
+            self._slot.send(AbandonSegment())
         self._attempt_start += attempt.samples_in(attempt.frames_delivered)
         end_sample = self._sample_after(0)
         self._delivery.send_after_audio(SegmentEnd(end_sample, self._attempt_number, reason))

@@ -5,7 +5,8 @@ import logging
 import pytest
 
 from server.backbones.base import Style
-from server.backbones.remote.loading import connect
+from server.backbones.remote.address import Address
+from server.backbones.remote.loading import connect, settings_for
 from server.errors import SetupError
 from server.settings import UpstreamSettings, load_settings
 from tests.support.launch import free_port
@@ -110,6 +111,17 @@ def test_each_of_several_upstreams_gets_only_its_own_key(tmp_path, monkeypatch):
     monkeypatch.setenv("ENGINE_UPSTREAM_API_KEY", KEY)
     with pytest.raises(SetupError, match="several servers"):
         load_settings(file)
+
+
+def test_openais_own_variable_is_for_openai_alone(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+
+    def key_for(url):
+        return settings_for(Address.parse(url), UpstreamSettings()).api_key
+
+    assert key_for("https://api.openai.com/v1").get_secret_value() == KEY
+    assert key_for("http://api.openai.com/v1") is None
+    assert key_for("https://127.0.0.1/v1") is None
 
 
 def test_credentials_in_the_url_are_sent_and_never_shown(caplog):

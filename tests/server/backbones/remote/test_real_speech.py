@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from tests.support.client import fragments
+from tests.support.client import FIREHOSE, fragments
 from tests.support.judges import RATE, exact_cuts
 from tests.support.serving import Server, serving
 from tests.support.texts import ENGLISH_REPLIES
@@ -52,6 +52,19 @@ def test_speech_that_stops_short_in_a_whole_answer_is_not_called_heard(client, s
 
 def test_speech_that_runs_on_is_cut_and_the_session_goes_on(client, stand_in, speech):
     room_tone = np.random.default_rng(0).normal(0, 30, 20 * RATE).astype("<i2").tobytes()
-    stand_in.script.append(lambda request: request.stream(wav_header(), speech, room_tone))
-    assert client.speak([SENTENCE], speaker="alloy")["type"] == "done"
+
+    def run_on(request):
+        request.start()
+        request.send(wav_header(), speech, room_tone)
+        request.stall()
+
+    stand_in.script.append(run_on)
+    client.send("start", config=FIREHOSE | {"speaker": "alloy"})
+    client.send("text", text=SENTENCE)
+    client.send("flush")
+    client.expect("segment_end")
+    assert stand_in.requests[-1].was_hung_up_on.wait(10)
+    client.send("end")
+    assert client.finish()["type"] == "done"
+    assert int(client.anchors[-1]["output_sample_end"]) == client.samples
     assert len(speech) / 2 <= client.samples < len(speech) / 2 + 3 * RATE
