@@ -37,6 +37,7 @@ endif
 	touch $@
 
 programs:
-	@command -v chromium >/dev/null && command -v prometheus >/dev/null && command -v npm >/dev/null || { \
+	@missing=$$(for name in chromium flite npm prometheus; do command -v $$name >/dev/null || echo $$name; done); \
+	[ -z "$$missing" ] || { \
 		$(SUDO) apt-get update && \
-		$(SUDO) apt-get install --yes --no-install-recommends chromium prometheus $$(command -v npm >/dev/null || echo npm); }
+		$(SUDO) apt-get install --yes --no-install-recommends $$missing; }

@@ -22,7 +22,7 @@ def read_audio_blocks(path: Path) -> Iterator[tuple[NDArray[np.float32], int]]:
             if not container.streams.audio:
                 raise AudioError(f"{path} has no audio")
             stream = container.streams.audio[0]
-            to_floats = av.AudioResampler("fltp", rate=stream.rate, frame_size=_BLOCK_SAMPLES)
+            to_floats = av.AudioResampler("fltp", frame_size=_BLOCK_SAMPLES)
             for frame in container.decode(stream):
                 yield from map(_as_mono, to_floats.resample(frame))
             yield from map(_as_mono, to_floats.resample(None))

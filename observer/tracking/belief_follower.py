@@ -84,11 +84,11 @@ class BeliefFollower:
 
     def _best_path(self, num_frames: int, num_labels: int, skip_cost: SkipCost) -> BestPath:
         last_position = min(self._position + num_labels, len(self._transcript.labels))
-        scores, is_between_words = self._scores.between(
+        scores, gaps = self._scores.between(
             frames=range(self._frame, self._frame + num_frames),
             positions=range(self._position, last_position + 1),
         )
-        return BestPath(scores, is_between_words, self._is_on_text, skip_cost)
+        return BestPath(scores, gaps, self._is_on_text, skip_cost)
 
     def _settle_first(self, num_frames: int, runs: list[Run]) -> list[Match]:
         settled = [

@@ -40,8 +40,8 @@ class FrameScores:
         self._queries = _RowCache(self._make_queries)
         self._keys = _RowCache(self._make_keys)
 
-    def between(self, frames: range, positions: range) -> tuple[Scores, NDArray[np.bool_]]:
-        """The scores [frames, jumps, positions], and which positions lie between two words."""
+    def between(self, frames: range, positions: range) -> tuple[Scores, NDArray[np.int64]]:
+        """The scores [frames, jumps, positions], and the `Gap` after each position's label."""
         final_frames = len(self._tokens) - self._model.lookahead
         final_positions = self._transcript.num_final_labels - self._model.label_context
         queries = self._queries.rows(frames, final_frames)  # [frames, jumps, key size]
@@ -54,7 +54,7 @@ class FrameScores:
         is_steady = np.array([self._is_steady(frame) for frame in frames])
         stays = scores[:, -1]
         np.minimum(stays, 0, out=stays, where=is_steady[:, None] | (gaps >= Gap.CLAUSE))
-        return scores, gaps > Gap.NONE
+        return scores, gaps
 
     def _is_steady(self, frame: int) -> bool:
         recent = self._tokens[max(frame + 1 - self._steady_frames, 0) : frame + 1]

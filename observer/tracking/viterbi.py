@@ -14,10 +14,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from observer.models.lattice import NUM_JUMPS
+from observer.word_shapes import Gap
 
 Scores = NDArray[np.float32]
 
-_RETURN_COST = 3.0
+RETURN_COST = 3.0
 _LONGEST_JUMP = NUM_JUMPS - 1
 
 
@@ -42,11 +43,12 @@ class BestPath:
     def __init__(
         self,
         scores: Scores,  # [frames, jumps, places] For arriving at a place. The longest jump first.
-        is_between_words: NDArray[np.bool_],  # [places]
+        gaps: NDArray[np.int64],  # [places] The `Gap` after each place's label.
         starts_on_text: bool,
         skip_cost: SkipCost,
     ) -> None:
         num_frames, _, num_places = scores.shape
+        is_between_words = gaps > Gap.NONE
         self._scores = scores
         self._skip_cost = skip_cost
         self._distance_costs = skip_cost.per_label * np.arange(num_places, dtype=np.float32)
@@ -63,9 +65,14 @@ class BestPath:
             self._off_text[0, 0] = 0
 
         self._fill_totals(np.where(is_between_words, 0, -np.inf).astype(np.float32))
-        last_totals = np.maximum(self._on_text[-1], self._off_text[-1])
-        self.score = float(last_totals.max())
-        self.runs = self._trace_back(int(last_totals.argmax()))
+        # Speech seldom breaks off inside a clause. A path that has done so owes a skip, or else it
+        # would be free to drop any last word that is faint.
+        last_on_text = self._on_text[-1]
+        last_off_text = self._off_text[-1] - np.where(gaps < Gap.CLAUSE, skip_cost.fixed, 0)
+        last_totals = np.maximum(last_on_text, last_off_text)
+        last_place = int(last_totals.argmax())
+        self.score = float(last_totals[last_place])
+        self.runs = self._trace_back(last_place, last_on_text[last_place] >= self.score)
 
     def _fill_totals(self, word_end_mask: Scores) -> None:
         """`word_end_mask` is 0 between words, and minus infinity inside them."""
@@ -75,22 +82,23 @@ class BestPath:
         for frame, scores in enumerate(self._scores):
             off_text = self._off_text[frame]
             by_skip = np.maximum.accumulate(off_text + self._distance_costs) - skip_costs
-            by_return = np.maximum(off_text - _RETURN_COST, by_skip)
+            by_return = np.maximum(off_text - RETURN_COST, by_skip)
             self._ready[frame, _LONGEST_JUMP:] = np.maximum(self._on_text[frame], by_return)
             on_text = (sources[frame] + scores).max(axis=0)
             self._on_text[frame + 1] = on_text
             self._off_text[frame + 1] = np.maximum(off_text, on_text + word_end_mask)
 
-    def _trace_back(self, place: int) -> list[Run]:
+    def _trace_back(self, place: int, is_on_text: bool) -> list[Run]:
         runs: list[Run] = []
         frame = len(self._scores)
         while frame > 0:
-            if self._on_text[frame, place] < self._off_text[frame, place]:
+            if is_on_text:
+                run, place = self._trace_run(frame, place)
+                runs.append(run)
+                frame = run.first_frame
+            else:
                 frame -= 1
-                continue
-            run, place = self._trace_run(frame, place)
-            runs.append(run)
-            frame = run.first_frame
+            is_on_text = self._on_text[frame, place] >= self._off_text[frame, place]
         return runs[::-1]
 
     def _trace_run(self, frame: int, place: int) -> tuple[Run, int]:
@@ -107,6 +115,6 @@ class BestPath:
                 break
 
         off_text = self._off_text[frame, : place + 1]
-        has_skipped = bool(ready > max(self._on_text[frame, place], off_text[-1] - _RETURN_COST))
+        has_skipped = bool(ready > max(self._on_text[frame, place], off_text[-1] - RETURN_COST))
         origin = (off_text + self._distance_costs[: place + 1]).argmax() if has_skipped else place
         return Run(frame, place, places[::-1], float(final_total - ready), has_skipped), int(origin)
