@@ -30,13 +30,14 @@ _CODE_WORDS = [
 _OFTEN_CODE_WORDS = words("""
     订单 运单 工单 保单 快递 包裹 处方 发票 合同 账户 护照 手机 客服 航班 车次 列车 房间 客房 病房
     诊室 会议室 教室 型号 错误 报错 异常 返回 报警 火警 急救 回复 发送 发送至 发送到 短信至 短信到
-    单元 号楼 栋 幢 国道 省道 股票 基金 转 打 联系 信用卡 储蓄卡 借记卡 银行卡 error code HTTP
+    单元 楼 栋 幢 国道 省道 股票 基金 转 打 联系 信用卡 储蓄卡 借记卡 银行卡 error code HTTP
 """)
 """What follows one of these is a code, unless it counts something."""
 
 _BEFORE_NOUNS = words("""
     打个电话 打电话 电话 热线 客服 房间 房 号房 室 病房 诊室 会议室 教室 包厢 次列车 次航班 次高铁
     次动车 次车 航班 路公交 路车 路 国道 省道 端口 错误 报错 状态码 页面 邮箱 医院 结尾 开头 尾号
+    生普 熟普 普洱 型号 机型 芯片 处理器 显卡 电池 铝合金 轴承 寝室 宿舍 办公室
 """)
 """A number of three digits or more before one of these names it."""
 
@@ -61,6 +62,7 @@ _LIKELY_CODE = Cue(
     within=90,
 )
 _TELEPHONE = Cue(_TELEPHONE_WORDS, between=_LEAD)
+_TRADING = Cue(words("买入 卖出 持有 持仓 申购 赎回 自选 关注 股 ETF"), between=r"[的了票 ]{0,3}")
 _PRICE_OF_A_THING = Cue(words("手机 房间 客房 基金 股票 快递 转 打 返回 账户"), between=COPULA)
 
 _GROUPS = rf"(?:-\d{{1,10}}+|[ ]\d{{3,8}}+(?![ ]?{MEASURE}|[.:]\d)){{0,6}}"
@@ -112,6 +114,7 @@ def _hexadecimal(match: Match) -> str:
 # Digits in a hash, and digits that a mask has left.
 @RULES.of(DIGIT, r"(?<=\d[a-f]{1,6})\d{2,32}|(?<=[a-f])\d{2}(?=[a-f])")
 @RULES.of(DIGIT, r"\d{3,6}(?=[ ]?[*＊]{2})|(?<=[*＊•]{2}[ ]?)\d{3,4}(?![\d.])")
+@RULES.of(DIGIT, rf"(?:60[0135]|688|30[01]|51\d|159)\d{{3}}{COUNTS_NOTHING}", after=_TRADING)
 # The digits of a mail address.
 @RULES.of(DIGIT, r"\d{2,16}+(?=(?:[A-Za-z_.][\w.]{0,16})?@[A-Za-z\d]{1,24}\.[a-z])")
 # A ticker in brackets after its name, or with its exchange.

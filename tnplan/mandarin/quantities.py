@@ -78,6 +78,11 @@ def _decimals_after_a_unit(match: Match) -> str:
     return each_digit(match[0])
 
 
+@RULES.of("p", rf"(?<![A-Za-z.])pp?\.[ ]?(?=\d){QUANTITY}(?:[ ]?页)?")
+def _pages(match: Match) -> str:
+    return f"第{'到'.join(map(number, amounts(match)))}页"
+
+
 @RULES.of(DIGIT, KEYCAP)
 def _keycap(match: Match) -> str:
     return number(match[0][0])

@@ -25,7 +25,7 @@ _RATIO_LINKS = any_of(
 )
 
 _SCORE = Cue(
-    [*_RESULTS, *words("比分 得分 局分 总分 战绩 战至 打成 半场 点球 抢七 首局 决胜局")],
+    [*_RESULTS, *words("比分 得分 局分 总分 战绩 战至 打 半场 点球 抢七 首局 决胜局")],
     between=rf"{_SCORE_LINKS}{{0,3}}{_EARLIER_SCORES}",
     within=70,
 )
@@ -44,7 +44,7 @@ _RESULT_FOLLOWS = (
     rf"(?:[ ]?[、，,][ ]?{_PAIR}){{0,4}}[ ]?(?:[主客]场|暂时?)?"
     rf"(?:的[总大]?比分|{any_of(_RESULTS)})(?![方米均时台日责利入出])"
 )
-_RATIO_FOLLOWS = r"[ ]?的?(?:比例|比率|稀释|配比|兑|混合|调配|冲泡|勾兑|粉水比)"
+_RATIO_FOLLOWS = r"[ ]?的?(?:比例|比率|稀释|配比|兑|混合|调配|冲泡|勾兑|粉水比|[车船航]模|模型|手办|地图|沙盘)"
 
 BEFORE_TIMES = Rules()
 """What only its words tell from a clock time."""

@@ -60,6 +60,18 @@ def _rating(match: Match) -> str:
     return f"{count(match['given'])}{mark}，满分{number(match['full'])}{mark}"
 
 
+@RULES.of(DIGIT, r"(?<=(?<![A-Za-z])[LCT])(?P<upper>\d\d?)/(?P<lower>\d\d?)(?![\d/])")
+def _vertebrae(match: Match) -> str:
+    """As in "L4/5"."""
+    return f"{number(match['upper'])}杠{number(match['lower'])}"
+
+
+@RULES.of(r"[\dπ]", r"(?P<factor>\d{1,2})?π/(?P<parts>\d{1,3})(?![\d.])")
+def _part_of_pi(match: Match) -> str:
+    factor = number(match["factor"]) if match["factor"] else ""
+    return f"{number(match['parts'])}分之{factor}派"
+
+
 RULES.fixed("2", r"24/7(?!\d)", "全天候")
 
 
@@ -105,4 +117,5 @@ _AFTER_AN_AMOUNT = (
 )
 RULES.of("/", _AFTER_AN_AMOUNT + PER)(read_per)
 RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/[ ]?每", "每")
-RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/(?=[ ]?(?:{MEASURE}|[月季期房床单桌车]|半年|百))", "每")
+RULES.fixed("/", r"(?<=[\d万][ ]?[美欧港日]?[元块][ ]?|[¥￥$€£][\d,.]{1,10})/(?=[ ]?\p{Han}[^\d])(?![ ]?[含约共])", "每")
+RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/(?=[ ]?(?:{MEASURE}|[月季期房床单桌车队班株胎]|半年|百))", "每")

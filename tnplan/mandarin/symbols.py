@@ -4,11 +4,14 @@ from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
 from tnplan.mandarin.numbers import as_a_code, cardinal, count, number
 from tnplan.markup import SPELLED
 from tnplan.numerals import SUBSCRIPT, plain_form, roman_value
-from tnplan.scanner import Match, Rules
-from tnplan.tables.common_words import pairs
+from tnplan.scanner import Match, Rules, any_of
+from tnplan.tables.common_words import pairs, words
 from tnplan.tables.symbols import ADDRESS_MARKS, GREEK, SYMBOLS, column
 
 _MARKS = column(ADDRESS_MARKS, "zh")
+_EXTENSION = any_of(
+    words("pdf doc docx xls xlsx ppt pptx txt csv zip rar jpg png mp3 mp4 exe dll log py json")
+)
 
 RULES = Rules()
 
@@ -35,6 +38,7 @@ RULES.fixed("[~～]", r"(?<=\d[\w℃°%/²]{0,6}[ ]?)[~～](?=[ ]?(?:[\-+¥￥$]
 RULES.fixed("[~～]", r"(?<!约[ ]?)[~～](?=[ ]?[¥￥$]?\d)", "约")
 RULES.fixed("[~～]", "[~～]", "")  # It only softens the tone.
 RULES.fixed("_", r"(?<=[A-Za-z\d])_(?=[\w.\-]{1,32}@)", "下划线")
+RULES.fixed(r"\.", rf"(?<=[\d\p{{Han}}）)])\.(?={_EXTENSION}(?![A-Za-z]))", "点")
 # A range of cells in a spreadsheet.
 RULES.fixed(":", r"(?<=(?<![A-Za-z\d:])[A-Z]{1,2}\d{1,6}):(?=[A-Z]{1,2}\d{1,6}(?![:A-Z]))", "到")
 RULES.table({"↑": "上升", "↓": "下降"}, r"{}(?=[ ]?\d)")

@@ -93,7 +93,7 @@ def _time(match: Match) -> str:
 
 @RULES.of(
     r"[+\-−]",
-    r"(?<=UTC[ ]?|GMT[ ]?|:\d\d:\d\d(?=[+]))(?P<sign>[+\-−])"
+    r"(?<=UTC|GMT|UTC[ ]|GMT[ ]|:\d\d:\d\d(?=[+]))(?P<sign>[+\-−])"
     r"(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?!\d)",
 )
 def _time_zone(match: Match) -> str:
