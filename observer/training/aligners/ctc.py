@@ -48,7 +48,9 @@ class Alignment(NamedTuple):
 class CtcModel:
     """A model of the transformers library, with a CTC head over characters."""
 
-    def __init__(self, name: str, device: torch.device = _CPU) -> None:
+    def __init__(
+        self, name: str, device: torch.device = _CPU, dtype: torch.dtype = torch.float32
+    ) -> None:
         """`name` is a folder, or the name of a repository on Hugging Face."""
         verbosity = transformers_logging.get_verbosity()
         # It would advise training the model, because a tensor that only training uses is missing.
@@ -70,7 +72,7 @@ class CtcModel:
         if any(key.startswith("lm_head") for key in report["missing_keys"]):
             raise AlignerError(f"{name} has no CTC head: choose a model that recognizes speech")
 
-        self._model = model.to(device).eval()
+        self.network = model.to(device, dtype).eval()
         self.vocab: dict[str, int] = self.tokenizer.get_vocab()
         self.blank: int = model.config.pad_token_id
         # What the model writes between two words. Models for Chinese may write nothing.
@@ -82,10 +84,10 @@ class CtcModel:
         rate = self._features.sampling_rate
         samples = soxr.resample(audio.samples, audio.rate, rate)
         inputs = self._features(samples, sampling_rate=rate, return_tensors="pt")
-        logits = self._model(**inputs.to(self._model.device)).logits[0]
+        logits = self.network(**inputs.to(self.network.device, self.network.dtype)).logits[0]
         # Convolutions lose a frame or so at the end, and strides are multiples of 10 ms.
         frame_seconds = round(audio.seconds / (len(logits) + 1), 2)
-        return Emissions(logits.log_softmax(dim=1).cpu(), frame_seconds)
+        return Emissions(logits.float().log_softmax(dim=1).cpu(), frame_seconds)
 
     def spell(self, word: str) -> list[int] | None:
         """The word's ids, or None if the model cannot write one of its letters or digits."""
