@@ -13,7 +13,7 @@ from server.errors import SetupError
 log = logging.getLogger(__name__)
 
 _MAX_FAILURES_AT_START = 30
-"""If this many utterances are left out before one is kept, the rest will fare no better."""
+"""If the aligner fails so often before the corpus has an utterance, it will go on failing."""
 
 
 class CorpusWriter:
@@ -24,6 +24,7 @@ class CorpusWriter:
         self.aligner = aligner
         self.utterances = resume_corpus(path)  # All that the file holds.
         self._keep_audio = keep_audio
+        self._alignments_tried = 0
         self._left_out: Counter[str] = Counter()  # By reason, since the last report.
 
     def check_codec(self, codec: str, frame_ms: float) -> None:
@@ -54,6 +55,7 @@ class CorpusWriter:
         self.check_codec(utterance.codec, utterance.frame_ms)
         changes: dict[str, object] = {"audio": None}
         if self.aligner:
+            self._alignments_tried += 1
             changes["units"] = self.aligner.align(audio, utterance.text, utterance.language)
             changes["aligner"] = self.aligner.name
         if self._keep_audio:  # It is written first, so that no line names a missing file.
@@ -65,13 +67,13 @@ class CorpusWriter:
     def leave_out(self, place: str, reason: Unusable) -> None:
         log.info("left out %s: %s", place, reason)
         self._left_out[str(reason)] += 1
-        if not self.utterances and self._left_out.total() >= _MAX_FAILURES_AT_START:
-            raise SetupError(f"stopped, as the first {self._describe_left_out()}")
+        if not self.utterances and self._alignments_tried >= _MAX_FAILURES_AT_START:
+            raise SetupError(f"stopped, as nothing could be aligned. {self._describe_left_out()}")
 
     def report(self, held: int, wanted: int, noun: str) -> None:
         """Say how a run of additions went. It is an error if all were left out."""
         if self._left_out and not held:
-            raise SetupError(f"nothing was recorded: all {self._describe_left_out()}")
+            raise SetupError(f"nothing was recorded. {self._describe_left_out()}")
         if self._left_out:
             log.warning("%s", self._describe_left_out())
         self._left_out.clear()

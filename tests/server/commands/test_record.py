@@ -158,3 +158,11 @@ def test_another_server_is_recorded_with_its_key_until_it_refuses(run, monkeypat
             run(*words)
     assert upstream.requests[0].headers["Authorization"] == "Bearer sesame"
     assert [each.text for each in read_corpus([Path("corpus.jsonl")])] == ["One."]
+
+
+def test_an_aligner_that_always_fails_is_given_up_but_missing_files_are_not(run, monkeypatch):
+    aligner = stand_in_qwen_aligner(Path("teacher"), monkeypatch)
+    write_clip("a.wav", None, seconds=0.3)
+    Path("list.csv").write_text("absent|Go on.\n" * 40 + "a|Now raise.\n" * 40)
+    with pytest.raises(SystemExit, match=r"stopped.*missing \(40\).*RuntimeError \(30\)"):
+        run("record", "--recordings", "list.csv", "-o", "corpus.jsonl", "--aligner", aligner)
