@@ -140,7 +140,7 @@ class Timeline:
         """Whether speech skipped most of the letters that begin between these two positions."""
         positions = self._positions
         start = first_letter - 1
-        first_skip = bisect_right(self._skips, start, key=positions.__getitem__)
+        first_skip = bisect_right(self._skips, start, key=lambda point: positions[point])
         skipped = 0.0
         for index in range(first_skip, len(self._skips)):
             point = self._skips[index]
