@@ -5,21 +5,18 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
 import soxr
 import torch
-from numpy.typing import NDArray
 
 from observer.audio import mimi
 from observer.audio.mimi_checkpoint import mimi_encoder
+from observer.audio.stream import TokenStream
 from observer.training.screening import Audio
 from server.backbones.loading import find_device, is_qwen
 from server.backbones.qwen3 import backbone as qwen3
 from server.backbones.qwen3.checkpoint import find_checkpoint
 from server.errors import SetupError
 from server.settings import ModelSettings
-
-_CHUNK_FRAMES = 50
 
 
 class Tokenizer(Protocol):
@@ -51,14 +48,13 @@ class _MimiTokenizer:
     @torch.inference_mode()
     def __init__(self, device: torch.device) -> None:
         self._encoder = mimi_encoder(device, torch.float32)
-        self._state = self._encoder.new_state(1, _CHUNK_FRAMES)
 
     @torch.inference_mode()
     def __call__(self, audio: Audio) -> list[int]:
-        samples = _whole_frames(audio, mimi.SAMPLE_RATE, mimi.FRAME_SAMPLES)
-        self._state.clear(0)
-        chunks = torch.from_numpy(samples).split(_CHUNK_FRAMES * mimi.FRAME_SAMPLES)
-        return torch.cat([self._encoder(chunk, self._state, 0) for chunk in chunks]).tolist()
+        stream = TokenStream(self._encoder)  # A Tracker will hear this voice through one too.
+        stream.add(audio.samples, audio.rate)
+        stream.end()
+        return stream.take_tokens()
 
 
 class _QwenTokenizer:
@@ -73,16 +69,9 @@ class _QwenTokenizer:
         self._codec = Qwen3TTSTokenizer.from_pretrained(folder, device_map=str(device))
         self._codec.model.decoder = None  # Only its encoder is needed.
         self._rate = self._codec.get_input_sample_rate()
-        self._frame_samples = self._codec.get_encode_downsample_rate()
-        self.frame_ms = 1000 * self._frame_samples / self._rate
+        self.frame_ms = 1000 * self._codec.get_encode_downsample_rate() / self._rate
 
     def __call__(self, audio: Audio) -> list[int]:
-        samples = _whole_frames(audio, self._rate, self._frame_samples)
+        samples = soxr.resample(audio.samples, audio.rate, self._rate)
         (codes,) = self._codec.encode(samples, sr=self._rate).audio_codes  # [frames, codebooks]
         return codes[:, 0].tolist()
-
-
-def _whole_frames(audio: Audio, rate: int, frame_samples: int) -> NDArray[np.float32]:
-    """The audio at `rate`, with silence to fill its last frame."""
-    samples = soxr.resample(audio.samples, audio.rate, rate)
-    return np.pad(samples, (0, -len(samples) % frame_samples))
