@@ -38,7 +38,7 @@ def _add_abbreviations(
 
 @RULES.of(
     first_of(words.DAYS + words.MONTHS),
-    rf"(?P<first>{_CALENDAR})\.?[ ]?[\-–][ ]?(?P<last>{_CALENDAR})(?:{_OWN_STOP}|\b)",
+    rf"(?P<first>{_CALENDAR})(?:(?<=\b\p{{L}}{{3,5}})(?<!March|April)\.?[ ]?)?[\-–][ ]?(?P<last>{_CALENDAR})(?:{_OWN_STOP}|\b)",
 )
 @RULES.of("A", r"(?P<first>A)(?:-(?=Z)|–)(?P<last>[B-Z])\b")
 def _range_of_names(match: Match) -> str:
@@ -47,6 +47,7 @@ def _range_of_names(match: Match) -> str:
     return " to ".join(in_full.get(name, name) for name in match.group("first", "last"))
 
 
+RULES.fixed("[-–]", rf"(?<={_CALENDAR}[ ])[\-–](?=[ ]{_CALENDAR})", "to")
 # "Dr. Lee" is a doctor, but "Elm Dr. Apartments" follows a name and is not.
 _add_abbreviations(
     short_forms.TITLES_OR_STREETS,
@@ -57,6 +58,9 @@ _add_abbreviations(
     short_forms.TITLES, rf"{{}}(?:\.(?=[ ]|\Z)|(?<=Mr|Mrs|Ms|Prof)(?={_NAME_FOLLOWS}))"
 )
 _add_abbreviations({"mr": "Mister", "mrs": "Missus"}, rf"{{}}\.?(?={_NAME_FOLLOWS})")
+_add_abbreviations(
+    {"incl": "included", "excl": "excluded"}, r"{}(?:\.(?=[,)])|(?=\.(?:\n|\Z|[ ]\p{Lu}\p{Ll})))"
+)
 _add_abbreviations(short_forms.CONNECTIVES, rf"{{}}(?:\.(?![a-z])|{STANDS_ALONE})", str.capitalize)
 # "Main St." and "5th Ave."
 _add_abbreviations(short_forms.SHORT_STREETS, _IN_ADDRESS + "{}" + _OWN_STOP, str.lower)

@@ -25,7 +25,7 @@ _FUNCTIONS = pairs("sin sine, cos cosine, tan tangent, ln natural log, sqrt squa
 _LENGTHS = any_of(
     words("""
     mm cm m yd yard yards meter meters metre metres in inch inches ft feet foot px pixel pixels pan baking dish grid matrix rug room board
-    sheet photo print frame
+    sheet photo print frame card cards tile tiles
     """)
 )
 _SIDE = rf"{AMOUNT}(?:[ ]?[½¼¾])?"
@@ -126,6 +126,13 @@ RULES.fixed(
     r"(?<=\d|\bn)!(?=[ ]?[=/×]|[ ](?:is|equals|means|ways|possible|arrangements)\b)",
     "factorial",
 )
+
+
+@RULES.of(rf"[⁺⁻]|{SUPERSCRIPT}", rf"(?P<count>{SUPERSCRIPT}?)(?P<sign>[⁺⁻])(?!{SUPERSCRIPT})")
+def _charge(match: Match) -> str:
+    """Of an ion, as in "Ca²⁺"."""
+    sign = "plus" if match["sign"] == "⁺" else "minus"
+    return f"{number(plain_form(match['count']))} {sign}" if match["count"] else sign
 
 
 @RULES.of(

@@ -59,7 +59,7 @@ def _chemical_formula(match: Match) -> str:
 # Capitals and digits that take turns, as in "X7K9QP" or "1Z999AA1".
 @RULES.of(
     r"[A-Z\d]",
-    r"(?=[A-Z\d]{5})(?!\d{1,4}X\d{1,4}\b|\d[KQ]\d{2,4}\b)"
+    r"(?=[A-Z\d]{5})(?!(?<=-)[1-9]\d00[A-Z]|\d{1,4}X\d{1,4}\b|\d[KQ]\d{2,4}\b)"
     rf"(?:[A-Z]{{1,6}}\d{{1,12}}[A-Z](?<!\b[A-Z]\d{{3}}[A-Z])|\d{{1,12}}[A-Z]{{1,8}}\d)"
     rf"[A-Z\d]{{0,32}}(?:-[A-Z\d]{{2,8}}){{0,6}}{_TOKEN_ENDS}",
 )
@@ -67,6 +67,7 @@ def _code(match: Match) -> str:
     return each_character(match[0])
 
 
+@RULES.of(DIGIT, r"(?<=\b[A-Z]{1,3}-)[1-9]\d00(?=[A-Z])")
 @RULES.of(DIGIT, r"(?<=\b(?:I|US)-)\d\d?(?![.,]?\d)")
 @RULES.of(DIGIT, r"(?<=\b[A-Z]\d{3}-|\b[HX]\.)\d{1,4}(?![.,]?\d)")
 def _variant(match: Match) -> str:

@@ -21,6 +21,12 @@ _SOFTWARE = Cue(
 RULES = Rules()
 
 
+def _address_digits(digits: str) -> str:
+    """Digit by digit, as in "one nine two", but for round numbers such as ten or three thousand."""
+    is_round = regex.fullmatch("[1-3]0|[1-9]000", digits)
+    return number(digits) if is_round else each_digit(digits)
+
+
 @RULES.of(ADDRESS_START, ADDRESS)
 # ".env" and ".pdf", and the marks before the @ of "j.doe-2@example.com".
 @RULES.of(
@@ -29,17 +35,16 @@ RULES = Rules()
 )
 @RULES.of(r"[.\-_]", r"(?<=\w)[.\-_](?=[\w.\-+]{1,32}@\w)")
 @RULES.of("[a-z]", r"[a-z]{1,20}(?:-[a-z]{1,20}){1,3}(?=@\w)")
-@RULES.of(":", r"(?<=localhost):\d{2,5}\b|(?<=[a-z])://")
+@RULES.of(":", r"(?<=[a-z])://")
 def _address(match: Match) -> str:
-    words = read_address(match[0], _MARKS, each_digit).replace("dot J P G", "dot jpeg")
+    words = read_address(match[0], _MARKS, _address_digits).replace("dot J P G", "dot jpeg")
     return f"{words} slash slash" if match[0] == "://" else words
 
 
 @RULES.of(DIGIT, rf"(?:{IP_ADDRESS}|\d{{3}}(?:\.\d{{1,3}}){{3}}(?!\.?\d))(?::\d{{1,5}})?")
+@RULES.of(":", r"(?<=localhost):\d{2,5}\b")
 def _ip_address(match: Match) -> str:
-    """As people say it: "ten dot zero", but "one nine two"."""
-    words = read_address(match[0], _MARKS, each_digit)
-    return regex.sub(r"^one zero dot", "ten dot", words)
+    return read_address(match[0], _MARKS, _address_digits)
 
 
 # A Windows path.

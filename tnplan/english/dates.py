@@ -82,7 +82,7 @@ _DAYS = rf"{DAY}{_SUFFIX}?(?:[ ]?[\-–][ ]?(?P<last>[0-3]?\d){_SUFFIX}?(?![ ][a
 
 @RULES.of(
     DIGIT,
-    rf"(?<=\b{MONTH_NAME}\.?[ ]\d\d?{_SUFFIX}?(?:,[ ]\d\d?){{0,3}},?[ ](?:and|or|to|through|&)[ ])"
+    rf"(?<=[drnoh&][ ])(?<=\b{MONTH_NAME}\.?[ ]\d\d?{_SUFFIX}?(?:,[ ]\d\d?){{0,3}},?[ ](?:and|or|to|through|&)[ ])"
     rf"{DAY}(?=[.,;:?!)](?!\d)|[ ](?:at|in|for|and|are|is|with|from|on|to|if|so)\b|\n|\Z)",
 )
 @RULES.of(DIGIT, rf"(?<=\b{MONTH_NAME}\.?[ \-])(?:{DAY}-{YEAR}|{_DAYS}){_DAY_ENDS}")

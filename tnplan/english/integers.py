@@ -17,6 +17,9 @@ _PLURAL_NOUN = (
     rf"[ ](?!{any_of(NOT_PLURALS)}\b)"
     r"(?:[a-z]{1,14}[a-rt-z]s|people|(?:wo)?men|children|feet|percent)\b"
 )
+_EXCHANGE = r"\.(?:HK|SS|SZ|KS|TW|NS|AX|TO|DE|PA|[TLB])\b(?!\.\w)"
+"""The end of a ticker, as in "0700.HK"."""
+
 _YEAR = r"(?:(?:1[1-9]|20)\d\d|10[1-9]\d)"
 _NAMED_BY_NUMBER = any_of(
     words("error errors status response page plan plans form forms MAX Dreamliner Ti Pro Series")
@@ -26,6 +29,10 @@ _PLAIN_NUMBER = Cue(
     between=r"(?:[ ](?:is|are|was))?[ ](?:\d{1,4},?[ ](?:and[ ])?){0,4}",
 )
 
+_BEFORE_AMOUNTS = words(
+    "is are costs cost pay paid owe total total: only nearly have has need just"
+)
+_MODEL = Cue(words("model part item style article"), between=r"(?:[ ](?:number|no\.|is)){0,2}:?[ ]")
 _FILE_MODES = Cue(["chmod"], within=80)
 _BINARY = Cue(["binary", "base 2"])
 
@@ -37,8 +44,9 @@ RULES = Rules()
 
 @BEFORE_MEASURES.of(
     DIGIT,
-    rf"[1-9]\d{{0,4}}(?=[A-D]?(?:[ ][\p{{Lu}}\d]\w{{0,15}}\.?){{1,3}}[ ]{any_of(STREETS)}\b)",
+    rf"[1-9]\d{{2,4}}(?=[A-D]?(?:[ ][\p{{Lu}}\d]\w{{0,15}}\.?){{1,3}}[ ]{any_of(STREETS)}\b)",
 )
+@BEFORE_MEASURES.of(DIGIT, r"[1-9]\d?(?=[ ][NW]\.?[ ](?:\p{Lu}\p{Ll}|\d\d?[a-z]{2}))")
 # "1080p", "401(k)", "1099-INT" and "529 plan".
 @BEFORE_MEASURES.of(
     DIGIT,
@@ -59,7 +67,8 @@ BEFORE_MEASURES.of(
 
 
 @BEFORE_MEASURES.of(
-    DIGIT, r"(?P<model>7[0-8]7|1099|1040|(?<=\p{L}-|\d[x×]|\b[A-Z])[1-9]\d{0,2})s\b"
+    DIGIT,
+    r"(?P<model>7[0-8]7|1099|1040|(?<=\p{L}-|\d[x×]|\b[A-Z])[1-9]\d{0,2}|(?<=\b(?:two|three|four|all)[ ])\d)s\b",
 )
 def _labels(match: Match) -> str:
     """As in "737s", "W-2s" or "2x4s", whose s is no second."""
@@ -94,6 +103,9 @@ RULES.of(DIGIT, rf"\d{{3,4}}{_ENDS}(?!(?<=0){_PLURAL_NOUN})", after=topics.LABEL
 # A postcode in Australia, and the mode of a file.
 RULES.of(DIGIT, rf"\d{{4}}(?<=\b(?:NSW|VIC|QLD|TAS|ACT|WA|SA|NT)[ ]....){_ENDS}")(read_groups)
 RULES.of(DIGIT, rf"[4-7][0-7][0-7]{_ENDS}(?!{_PLURAL_NOUN})", after=_FILE_MODES)(read_groups)
+RULES.of(DIGIT, rf"\d{{2,8}}-\d{{2,8}}{_ENDS}", after=_MODEL)(read_groups)
+RULES.of(DIGIT, rf"\d{{4,6}}(?={_EXCHANGE})")(read_groups)
+RULES.fixed(r"\.", rf"(?<=\b(?:\d{{4,6}}|[A-Z]{{3,5}}))(?={_EXCHANGE})\.", "dot")
 RULES.of(DIGIT, rf"[01]{{3,32}}{_ENDS}", after=_BINARY)(read_groups)
 RULES.of(DIGIT, r"[01]{3,32}(?=₂|[ ]in[ ]binary)")(read_groups)
 
@@ -123,6 +135,16 @@ RULES.of(DIGIT, rf"\d{{4}}(?<=\b(?:[A-Z]{{2,5}}|\d[A-Z])[ ]....){_ENDS}(?!(?<=0)
 )
 
 
+@RULES.of(DIGIT, rf"(?P<first>[2-9]\d\d|[1-9]\d{{3}})-(?P<last>\d{{3,4}}){NO_MORE_DIGITS}")
+def _range_or_model(match: Match) -> str:
+    """A range never falls."""
+    first, last = match.group("first", "last")
+    if int(first) > int(last):
+        return f"{in_pairs(first)}, {in_pairs(last)}"
+    joint = "and" if word_before(match) == "between" else "to"
+    return f"{number(first)} {joint} {number(last)}"
+
+
 @RULES.of(DIGIT, rf"\d{{5,32}}(?<!000){_ENDS}(?!{_PLURAL_NOUN})")
 def _long_number(match: Match) -> str:
     """Whoever writes a long amount parts its thousands, except in a sum."""
@@ -137,4 +159,6 @@ def _long_number(match: Match) -> str:
     rf"(?<![\w#]|[+*×=÷][ ]?){_YEAR}{_ENDS}(?![ ]?[+*×=÷]|{_PLURAL_NOUN})",  # Nor in a sum.
 )
 def _year(match: Match) -> str:
-    return year(int(match[0]))
+    """A total of "twelve fifty" would be taken for 12.50."""
+    is_amount = int(match[0]) < 1900 and word_before(match) in _BEFORE_AMOUNTS
+    return number(match[0]) if is_amount else year(int(match[0]))

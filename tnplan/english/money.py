@@ -1,6 +1,6 @@
 """Amounts of money."""
 
-from tnplan.english.attributes import DETERMINER, NOUN, describes_a_noun
+from tnplan.english.attributes import NOUN, describes_a_noun
 from tnplan.english.numbers import cardinal, number
 from tnplan.english.topics import ABOUT_MATH, word_before
 from tnplan.english.units import PER, per_words
@@ -60,7 +60,7 @@ def amount_words(match: Match) -> str:
 )
 @RULES.of(
     PRICE_START,
-    rf"{DETERMINER}(?P<sign>{SIGN}){CURRENCY}[ ]?(?P<sign>-(?=\d))?(?P<amount>{AMOUNT})"
+    rf"(?P<sign>{SIGN}){CURRENCY}[ ]?(?P<sign>-(?=\d))?(?P<amount>{AMOUNT})"
     rf"(?:[\-–](?P<upper>{AMOUNT}))?(?:{_SCALE})?"
     rf"(?:[ ](?P<code>{_CODES}|dollars){WORD_END})?(?:{PER})?{NOUN}",
 )
@@ -80,7 +80,7 @@ def _money(match: Match) -> str:
     return sign + words + per_words(match)
 
 
-@RULES.of(DIGIT, r"(?P<pence>\d\d?)p(?!\w|[ ]?[=+\-])", unless=ABOUT_MATH)
+@RULES.of(DIGIT, r"(?P<pence>\d\d?)p(?!\w|[¹²³⁴-⁹]|[ ]?[=+\-])", unless=ABOUT_MATH)
 def _pence(match: Match) -> str:
     return _major_and_minor(CURRENCIES["£"], "0", int(match["pence"]), is_singular=False)
 

@@ -84,7 +84,7 @@ def in_pairs(digits: str) -> str:
 
 def fraction(numerator: int, denominator: int) -> str:
     is_improper = numerator >= denominator
-    has_usual_name = denominator <= 100 or numerator == 1 or denominator % 100 == 0
+    has_usual_name = denominator <= 100 or numerator == 1 or denominator == 1000
     if denominator < 2 or not has_usual_name or (is_improper and denominator > 4):
         return f"{cardinal(numerator)} over {cardinal(denominator)}"
     names = {2: "half", 4: "quarter"}

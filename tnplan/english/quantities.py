@@ -1,9 +1,10 @@
 """Numbers that count or measure something."""
 
-from tnplan.english.attributes import DETERMINER, NOUN
+from tnplan.english.attributes import NOUN
 from tnplan.english.money import amount_words
 from tnplan.english.numbers import number, ordinal
-from tnplan.english.units import PER, UNIT, unit_words
+from tnplan.english.unit_names import ENGLISH_UNITS
+from tnplan.english.units import OWN_STOP, PER, UNIT, unit_words
 from tnplan.english.words import POWERS
 from tnplan.numerals import (
     DIGIT,
@@ -19,7 +20,10 @@ from tnplan.numerals import (
     Number,
 )
 from tnplan.plain import WORD_END
-from tnplan.scanner import Match, Rules, any_of
+from tnplan.scanner import Match, Rules, any_of, first_of
+from tnplan.tables.common_words import words
+
+_ABBREVIATED = [*words("lb oz kg km hr min sec mo yr wk gal ft mL ml kWh GB"), "sq ft", "sq. ft"]
 
 MARKERS = Rules()
 """Digits that mark an item, and are nothing else."""
@@ -71,6 +75,11 @@ def _carats(match: Match) -> str:
     return f"{number(match['amount'])} {'carat' if 'c' in match[0] else 'karat'}"
 
 
+@RULES.of(DIGIT, r"(?P<amount>\d\d?)Y(?=[ ](?:yield|Treasury|note|bond|fixed))")
+def _term(match: Match) -> str:
+    return f"{number(match['amount'])} year"
+
+
 @RULES.of(DIGIT, r"(?P<nights>\d\d?)N[ /]?(?P<days>\d\d?)D\b")
 def _nights_and_days(match: Match) -> str:
     return f"{number(match['nights'])} night, {number(match['days'])} day"
@@ -94,11 +103,18 @@ def _stars(match: Match) -> str:
 
 @RULES.of(
     NUMBER_START,
-    rf"{DETERMINER}{QUANTITY}(?:[ ](?P<scale>{any_of(POWERS.values())}))?(?:{UNIT}|{PER}){NOUN}",
+    rf"{QUANTITY}(?:[ ](?P<scale>{any_of(POWERS.values())}))?(?:{UNIT}|{PER}){NOUN}",
 )
 def _measure(match: Match) -> str:
-    words = amount_words(match)
-    return words + unit_words(match, is_one=words in ("one", "minus one"))
+    amount = amount_words(match)
+    return amount + unit_words(match, is_one=amount in ("one", "minus one"))
+
+
+@RULES.of(
+    first_of(_ABBREVIATED), rf"(?<=\bper[ ])(?P<unit>{any_of(_ABBREVIATED)}){WORD_END}{OWN_STOP}?"
+)
+def _unit_after_per(match: Match) -> str:
+    return ENGLISH_UNITS[match["unit"]].in_english(is_one=True)
 
 
 @RULES.of(UNIT_ALONE_START, UNIT_ALONE)

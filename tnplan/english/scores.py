@@ -67,6 +67,11 @@ def _run(match: Match) -> str:
     return (", " if any(each.endswith("ty") for each in numbers) else " ").join(numbers)
 
 
+@RULES.of(r"\.", r"(?<=[ /])\.[1-9]\d\d(?!\d)", after=topics.ABOUT_BATTING)
+def _batting_average(match: Match) -> str:
+    return in_pairs(match[0][1:])
+
+
 @RULES.of(DIGIT, rf"7[0-8]7-(?:[1-9]00|10|[89]){NO_MORE_DIGITS}(?!,\d)")
 def _airliner(match: Match) -> str:
     return " ".join(map(in_pairs, match[0].split("-")))

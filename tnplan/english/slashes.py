@@ -57,6 +57,7 @@ def _season(match: Match) -> str:
 
 
 @RULES.of(DIGIT, rf"(?P<month>0[1-9]|1[0-2])/(?P<year>[1-4]\d){_ENDS}", after=topics.ABOUT_EXPIRY)
+@RULES.of(DIGIT, rf"(?P<month>0[1-9]|1[0-2])/(?P<year>3[2-9]){_ENDS}(?<=\b0....)")
 def _expiry(match: Match) -> str:
     """As it is printed, which is right for a month and a year, and for a month and a day."""
     return f"{after_the_hour(int(match['month']))} {number(match['year'])}"
@@ -71,6 +72,7 @@ def _run_of_numbers(match: Match) -> str:
     return " ".join(map(in_pairs, match[0].split("/")))
 
 
+@RULES.of(DIGIT, r"(?<=\b(?:Gi|Fa|Te|Eth|eth|Ethernet))\d(?:/\d\d?){1,2}\b")
 @RULES.of(DIGIT, rf"{_PART}(?:/{_PART}){{2,5}}")
 def _choices(match: Match) -> str:
     """As in "128/256/512"."""
@@ -168,13 +170,15 @@ def _joint(match: Match) -> str | None:
         return " "
     if has_decimals:
         return " over "
+    if 1 < left <= 10 and right >= 300:  # The strengths of a tablet's two drugs.
+        return " slash "
     is_tally = left <= right <= 1000 and right > 12 and not _is_kitchen_fraction(left, right)
     return " out of " if is_tally and word_before(match) not in ("", "is", "about") else None
 
 
 @RULES.of(
     "/",
-    r"(?<=\d[ ]?(?:[°℉℃]\p{L}?|\p{L}{1,6}\.?)[ ]?)/"
+    r"(?<=\d[ ]?(?:[°℉℃]\p{L}?|\p{L}{1,6}\.?|mL/min)[ ]?)/"
     r"(?=[ ]?[\d.,]{1,7}[ ]?(?P<unit>[°℉℃]\p{L}?|\p{L}{1,6}))",
 )
 def _between_measures(match: Match) -> str:
@@ -184,7 +188,7 @@ def _between_measures(match: Match) -> str:
     right = match["unit"]
     if (left in IMPERIAL_UNITS) != (right in IMPERIAL_UNITS) and right not in ("h", "hr", "min"):
         return "or"
-    is_rate = left != right and right in ("mL", "ml", "L", "g", "kg", "km", "h", "hr", "hours")
+    is_rate = left != right and right in ("m", "mL", "ml", "L", "g", "kg", "km", "h", "hr", "hours")
     return "per" if is_rate else ","
 
 
@@ -199,6 +203,7 @@ def _per(match: Match) -> str:
     return f"or {name}" if is_choice else f"per {name}"
 
 
+RULES.fixed("/", r"(?<=\d[kKM]?[ ][a-z]{2,12})/s\b", "per second")
 RULES.fixed("/", r"(?<=\bf)/(?=\d)", " ")  # A lens's aperture.
 RULES.fixed("/", r"(?<=\b\d\d?)/(?=[$€£]\d)(?<![$€£][\d.,]{1,9}/)", "for")
 RULES.fixed("/", r"(?<=\d[ ][a-z]{2,12}s)/(?=[a-z]{2,12}[a-rt-z]\b)", "per")

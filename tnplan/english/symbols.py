@@ -20,6 +20,8 @@ RULES.table(
 )
 RULES.fixed("[-–]", rf"(?<=[ (](?:[A-D]|AA|BB|BBB))[\-–]{_SIGN_ENDS}", "minus")
 
+RULES.fixed("&", r"(?<=[ ])&(?=[.,;)]|\Z)", "ampersand")
+RULES.table({"→": "yields", "->": "yields"}, r"(?<=\+[ ](?:\d|)[A-Z][\w₀-₉()]{0,12}[ ]){}")
 RULES.table(column(SYMBOLS, "en"))
 RULES.table(column(GREEK, "en"), r"{}(?![\p{Greek}\p{M}])")
 RULES.fixed("~", rf"~(?=[ ]?(?:[\d$€£]|{FRACTION_CHARACTER}))", "about")
@@ -46,6 +48,8 @@ def _dash_of_a_range(match: Match) -> str:
     return "and" if topics.BETWEEN.precedes(match) else "to"
 
 
+# Any other hyphen between numbers is a pause, so that "350-900" has no "fifty-nine" in it.
+RULES.fixed("-", r"(?<=\d)-(?=\d)", ",")
 RULES.fixed("–", r"(?<=\p{L}[ ]|\()–(?=[\d$€£])", "minus")
 # "#1", "C#", "#topic", and any other.
 RULES.fixed("#", r"(?<!(?i:number)[ ])#(?=[ ]?\d|[A-Z]{1,4}-?\d|:|[ ]is\b)", "number")

@@ -3,7 +3,7 @@
 import regex
 
 from tnplan.english import topics
-from tnplan.english.attributes import DETERMINER, NOUN, describes_a_noun
+from tnplan.english.attributes import NOUN, describes_a_noun
 from tnplan.english.numbers import after_the_hour, cardinal, counted, each_digit, number
 from tnplan.english.topics import word_before
 from tnplan.english.units import PER, per_words
@@ -97,7 +97,11 @@ def _is_time_of_day(match: Match) -> bool:
         return True
     if int(match["hour"]) > 23:
         return False
-    if _DATE_BEFORE.search(before(match)):
+    if (
+        _DATE_BEFORE.search(before(match))
+        or int(match["hour"]) > 12
+        and not topics.ABOUT_RACES.precedes(match)
+    ):
         return True
     return word_before(match) in _BEFORE_CLOCK_TIMES and not topics.ABOUT_RACES.precedes(match)
 
@@ -119,10 +123,12 @@ def _time(match: Match) -> str:
     DIGIT,
     r"(?P<hour>[01]\d|2[0-3])(?P<minute>[0-5]\d)(?<=\b(?:at|by|until)[ ]....)[ ]?(?:hrs|hours|h)\b",
 )
+@RULES.of(DIGIT, r"(?P<hour>0\d)(?P<minute>[0-5][05])(?<=\b(?:at|by|until)[ ]....)(?![ \-]?\d|\w)")
 def _military_time(match: Match) -> str:
     hour = after_the_hour(int(match["hour"]))
     minute = int(match["minute"])
-    return f"{hour} {after_the_hour(minute) if minute else 'hundred'} hours"
+    words = f"{hour} {after_the_hour(minute) if minute else 'hundred'}"
+    return words if match[0].isdecimal() else f"{words} hours"
 
 
 def _hour_and_minute(match: Match) -> str:
@@ -166,7 +172,6 @@ def _dash_between_times(match: Match) -> str:
 
 @RULES.of(
     DIGIT,
-    rf"{DETERMINER}"
     r"(?<![\p{Latin}\d])(?:\d\d?w[ ]?\dd|\d{1,3}d[ ]?\d\d?h(?:[ ]?\d\d?m)?"
     r"|\d{1,3}[ ]?h(?:rs?)?[ ]?\d\d?[ ]?m(?:[ ]?\d\d?s)?"
     r"|\d\d?m[ ]?[0-5]?\d(?:\.\d{1,3})?s"

@@ -27,7 +27,7 @@ _ALWAYS_CODES = [
     *words("""
     extension id ids serial ssn isbn issn uid imei sku upc rx tracking confirmation reference
     routing iban clabe bsb mrn npi ein pid vin phone tel telephone fax mobile dial chmod permissions
-    ending hotline helpline lifeline voicemail combination
+    ending hotline helpline lifeline voicemail combination squawk
     """),
     *("ends in", "ends with", "starts with", "starting with", "beginning with"),
 ]
@@ -72,7 +72,7 @@ ABOUT_CARDS = Cue(words("card cards account accounts number visa mastercard amex
 
 _LABELS = words("""
     room rooms rm suite ste apt apartment unit cabin stateroom locker bus route rte highway hwy interstate
-    exit form forms error errors status http port ports boeing airbus embraer rtx gtx rx geforce
+    exit form forms error errors status http port ports cessna tcp udp boeing airbus embraer rtx gtx rx geforce
     radeon ryzen model series s&p ftse nikkei russell fortune section rule channel box platform gate
     train windows office microsoft math bio chem econ psych physics biology chemistry cs iso rfc
     indy daytona levi's formula build vlan
@@ -80,7 +80,7 @@ _LABELS = words("""
 LABEL = Cue(
     [*_LABELS, "error code", "status code", "response code", "exit code"],
     within=48,
-    between=rf"{_NUMBER_SIGN}?\.?:?[ ]\#?{_EARLIER_CODES}",
+    between=rf"{_NUMBER_SIGN}?\.?:?[ /]\#?{_EARLIER_CODES}",
 )
 """What follows is read in pairs of digits: "room four twelve"."""
 
@@ -88,7 +88,7 @@ PLACE = Cue(
     words("""
     seat seats gate gates row rows room apt apartment unit flat suite exit terminal platform section
     size sizes figure fig table question problem exercise form class grade bus route stage type
-    level model cabin berth car coach bay lot part step line box schedule
+    runway level model cabin berth car coach bay lot part step line box schedule
     """),
     between=r"\.?(?:[ ](?:is|are|number|to|now|from)){0,3}:?[ ](?:\d\w{1,3}(?:,[ ]|,?[ ](?:and|or|to)[ ]|[/–\-])){0,4}",
 )
@@ -110,15 +110,16 @@ SUM = Cue(
 ABOUT_RATINGS = Cue(
     words("""
     rated rating ratings rate rates score scored scores scoring review reviews reviewers stars grade
-    graded marks quiz test exam pain gave got passed correct completed shot shooting went step
+    graded marks quiz test exam pain give gave got passed correct completed shot shooting went step
     page question attempt made hit finished satisfaction
     """),
     within=60,
 )
 ABOUT_EXPIRY = Cue(
     [
-        *words("exp expiry expiration expires expire expired expiring"),
+        *words("exp exp. expiry expiration expires expire expired expiring"),
         "valid thru",
+        "valid until",
         "valid through",
         "good thru",
         "good through",
@@ -139,6 +140,7 @@ BEFORE_RECORDS = Cue(
     words("improved improves improve improving moved moving went finished are now"),
     between=r"(?:[ ](?:her|him|them))?(?:[ ](?:to|now))?[ ]",
 )
+ABOUT_BATTING = Cue(words("batting batted bats hitting hit slugging ops obp"), 30)
 ABOUT_CRICKET = Cue(
     words(
         "posted innings wicket wickets overs cricket declared chasing chased stumps odi t20 figures bowled"
@@ -162,7 +164,7 @@ ABOUT_POINTS = Cue(
 ABOUT_TIME = Cue(
     words("""
     eta wait waiting takes took take timeout duration layover delay delayed late interval uptime
-    lasts lasted runtime ttl expires
+    lasts lasted runtime ttl expires cook bake simmer boil timer every
     """),
     within=16,
 )
@@ -197,7 +199,10 @@ ABOUT_FLIGHTS = Cue(
     within=80,
 )
 ABOUT_MENUS = Cue(
-    words("go open tap click select choose navigate under settings menu file preferences"), 100
+    words(
+        "go open tap click select choose navigate under settings menu file preferences tools edit"
+    ),
+    100,
 )
 
 BEFORE_DATE = Cue(

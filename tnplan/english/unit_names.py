@@ -6,7 +6,7 @@ from tnplan.tables.units import PER_UNITS, UNITS, Name
 _OTHER_SPELLINGS = pairs("""
     Tbsp tbsp, TBSP tbsp, Tbs tbsp, tbs tbsp, tbsps tbsp, Tsp tsp, TSP tsp, tsps tsp, Oz oz, OZ oz,
     ozs oz, Lb lb, Lbs lb, LB lb, LBS lb, kgs kg, kms km, Km km, yds yd, Hr h, Hrs h, Min min,
-    Mins min, MPH mph, KPH kph, MPG mpg, RPM rpm, BPM bpm, FPS fps, ML mL, Mb MB, gb GB, Gb GB,
+    Mins min, MPH mph, KPH kph, MPG mpg, RPM rpm, BPM bpm, FPS fps, ML mL, gb GB,
     mb MB, kb KB, tb TB, ghz GHz, Ghz GHz, Mhz MHz, hz Hz, kwh kWh, KWh kWh, mah mAh, ug μg, gm g,
     HP hp, Cal cal, cals cal, sqm ㎡, kmph kph, ltr L, gals gal
 """)
@@ -17,6 +17,8 @@ _ENGLISH_ONLY = pairs("""
     rebs rebound, ast assist, asts assist, stl steal, blk block, ppg point per game|points per game,
     PPG point per game|points per game, bps basis point, bp basis point, kt knot, kts knot,
     nmi nautical mile, ac acre, psi P-S-I|P-S-I, dpi D-P-I|D-P-I, ppi P-P-I|P-P-I,
+    Mb megabit, Gb gigabit, Kb kilobit, pp page, req request, reqs request, tabs tablet, gsm G-S-M|G-S-M,
+    inHg inch of mercury|inches of mercury, fpm foot per minute|feet per minute,
     yo year old|years old, y/o year old|years old, MP megapixel, lm lumen,
     sqft square foot|square feet, lb-ft pound-foot|pound-feet, ft-lb foot-pound, ft-lbs foot-pound,
     pt pint, c cup, d day, N newton, J joule, A amp, K kelvin|kelvin, 

@@ -21,7 +21,7 @@ _FOOT = ENGLISH_UNITS["ft"]
 
 _SYMBOL = (
     rf"(?:[ ]|-(?=\p{{L}}{{2}}|L))?(?P<unit>{any_of([*ENGLISH_UNITS, 'k', 'M', 'B', 'T', 'bn'])})"
-    r"(?:(?<!\p{L})|(?![\p{Latin}'’&]|-\p{Latin}|(?<=[A-Z]|\dd)\d))"  # It is not the start of a word.
+    r"(?:(?<!\p{L})|(?![\p{Latin}'’&]|-\p{Latin}|(?<=[A-Z]|\dd)\d|(?<=\d[sd])[¹²³⁴-⁹]))"  # It is not the start of a word.
 )
 _AFTER_INCHES = any_of(
     "long wide tall deep thick apart of screen display monitor pan skillet".split()
@@ -36,7 +36,7 @@ _MARKS = (
     r"""(?P<unit>[″′]|["”](?<!(?:[\s(]"|“)(?:[^"”\n]|\d"(?=[ ]?[x×])){0,100}.)"""
     r"""|['’](?![\w'’])(?<![\s(]['‘][^'’\n]{0,100}.))"""
 )
-_OWN_STOP = (
+OWN_STOP = (
     rf"(?:(?<=[a-zA-Z])\.(?=[,;:)/]|[ ](?:[a-z(×=–]|{any_of(PROPER_ADJECTIVES)}\b)"
     r"|(?<=(?:ft|lb|lbs|hr|hrs|min|yr|yrs)\.)[ ]\d)"
     # An ingredient on a line of its own is no sentence.
@@ -51,10 +51,10 @@ PER = (
 """As in "/h", "/month" or "/kg/day"."""
 
 UNIT = (
-    rf"(?:{_SYMBOL}|{_INCHES}|{_MARKS})(?P<power>{POWER}(?!\d))?"
+    rf"(?:{_SYMBOL}|{_INCHES}|{_MARKS})(?P<power>{POWER}(?!\d)|⁻¹)?"
     rf"(?P<counts>(?<=\d[mB])(?=[ ]{any_of(COUNTED_NOUNS)}\b))?"
     r"(?P<is_time>(?<=\dm)(?=[ ](?:ago|late|early|left|remaining)\b))?"
-    rf"(?:{PER}|{_OWN_STOP})?"
+    rf"(?:{PER}|{OWN_STOP})?"
 )
 
 
@@ -79,6 +79,8 @@ def unit_words(match: Match, is_one: bool) -> str:
     name = choose(match) if choose else ENGLISH_UNITS[symbol]
     if name is None:
         return f" {symbol}{per_words(match)}"
+    if match["power"] == "⁻¹":
+        return f" per {name.in_english(is_one=True)}"
     words = name.in_english(is_one or describes_a_noun(match))
     return f" {with_power(words, match['power'], _POWERS)}{per_words(match)}"
 
@@ -109,9 +111,7 @@ def _small_m(match: Match) -> Name:
 def _capital_m(match: Match) -> Name | None:
     if not _is_attached(match):
         return Name("molar|molar") if topics.ABOUT_CHEMISTRY.precedes(match) else None
-    is_label = topics.PLACE.precedes(match) or (
-        match["determiner"] is not None and _value(match) == 1
-    )
+    is_label = topics.PLACE.precedes(match) or (describes_a_noun(match) and _value(match) == 1)
     return None if is_label else _scale("million")
 
 
@@ -173,7 +173,7 @@ def _small_d(match: Match) -> Name | None:
 
 def _tablespoons(match: Match) -> Name | None:
     """A recipe's T. After an article it describes a magnet or a truck."""
-    is_spoon = not _is_attached(match) and _value(match) <= 8 and match["determiner"] is None
+    is_spoon = not _is_attached(match) and _value(match) <= 8 and not describes_a_noun(match)
     return ENGLISH_UNITS["tbsp"] if is_spoon else None
 
 
