@@ -20,7 +20,7 @@ _NO_VERBS = "(?:fee|payment|charge|bill|note|ticket|fixed|limited)s?"
 _VERB = rf"[ ](?!{_NO_VERBS}\b)[a-z]{{2,12}}(?:[a-rt]s|ed)\b"
 
 NOUN = (
-    rf"(?P<noun>(?<=[a-zA-Z.])(?=[ ]{any_of(SIZED_NOUNS)}s?\b)"
+    rf"(?P<noun>(?<=[a-zA-Z.])(?<!illion)(?=[ ]{any_of(SIZED_NOUNS)}s?\b)"
     # A length is seldom an amount of something, as a weight is in "200 g flour".
     rf"""|(?:(?<=[\d ](?:mm|cm)|\d["”″LVW]|{_COUNT}{_AMOUNT})"""
     rf"|(?<={_ARTICLE}{_AMOUNT})(?!{_VERB}))(?={_WORD}))?"

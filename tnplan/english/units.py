@@ -182,6 +182,10 @@ def _pints_or_points(match: Match) -> Name:
     return ENGLISH_UNITS["pts" if is_points else "pt"]
 
 
+def _pages_or_points(match: Match) -> Name:
+    return ENGLISH_UNITS["pp"] if _value(match) >= 20 else Name("percentage point")
+
+
 def _count_or_carats(match: Match) -> Name:
     return Name("carat") if _value(match) < 4 else ENGLISH_UNITS["ct"]
 
@@ -205,6 +209,7 @@ _CHOOSERS: dict[str, Callable[[Match], Name | None]] = {
     "A": _amps,
     "d": _small_d,
     "T": _tablespoons,
+    "pp": _pages_or_points,
     "pt": _pints_or_points,
     "ct": _count_or_carats,
     "bps": _basis_points_or_bits,
