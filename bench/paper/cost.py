@@ -10,7 +10,7 @@ import torch
 from bench.paper.cache import cached
 from bench.paper.speech import Recording
 from observer.audio import mimi
-from server.backbones.waveform.mimi_checkpoint import mimi_encoder
+from observer.audio.mimi_checkpoint import mimi_encoder
 
 _REPEATS = 3
 
