@@ -28,7 +28,7 @@ _CODE_WORDS = [
 """What follows one of these is a code, even if the next word looks like a measure word."""
 
 _OFTEN_CODE_WORDS = words("""
-    订单 运单 工单 保单 快递 包裹 处方 发票 合同 账户 护照 手机 客服 航班 车次 列车 房间 客房 病房
+    订单 运单 工单 保单 快递 包裹 处方 发票 合同 账户 护照 客服 航班 车次 列车 房间 客房 病房
     诊室 会议室 教室 型号 错误 报错 异常 返回 报警 火警 急救 回复 发送 发送至 发送到 短信至 短信到
     单元 楼 栋 幢 国道 省道 股票 基金 转 打 联系 信用卡 储蓄卡 借记卡 银行卡 error code HTTP
 """)
@@ -63,7 +63,16 @@ _LIKELY_CODE = Cue(
 )
 _TELEPHONE = Cue(_TELEPHONE_WORDS, between=_LEAD)
 _TRADING = Cue(words("买入 卖出 持有 持仓 申购 赎回 自选 关注 股 ETF"), between=r"[的了票 ]{0,3}")
-_PRICE_OF_A_THING = Cue(words("手机 房间 客房 基金 股票 快递 转 打 返回 账户"), between=COPULA)
+_SIZE_WORDS = words("尺码 鞋码 页码 数码 加码 筹码 起码 均码 大码 小码 扫码 源码")
+_SIZE = Cue(_SIZE_WORDS, between=r"[^，。]{0,12}")
+_MAYBE_AMOUNT = Cue(
+    [
+        *_SIZE_WORDS,
+        *words("房间 客房 基金 股票 快递 转 打 返回 账户 信用卡 储蓄卡 银行卡 订单 发票"),
+    ],
+    between=COPULA,
+)
+"""After one of these, a round number is an amount."""
 
 _GROUPS = rf"(?:-\d{{1,10}}+|[ ]\d{{3,8}}+(?![ ]?{MEASURE}|[.:]\d)){{0,6}}"
 _NO_AMOUNT = r"(?![.:/]\d|,\d{3}(?!\d)|[ ]?(?:[%％元位次个行条张天年月万亿]|分钟|小时))"
@@ -71,6 +80,7 @@ _COUNTRY = r"(?:(?:\+\d{1,3}|\(\+\d{1,3}\))[ \-]?)?"
 _PHONES = (
     rf"{_COUNTRY}1[3-9]\d[ \-]?\d{{4}}[ \-]?\d{{4}}",
     rf"{_COUNTRY}(?:0\d{{2,3}}[ \-]|[(（]0\d{{2,3}}[)）][ ]?)\d{{3,4}}[ \-]?\d{{3,5}}",
+    r"0\d{2,3}-(?:1|9)\d{2,4}",  # A service, with its area code.
     r"[48]00[ \-]?\d{3,4}[ \-]?\d{3,4}(?<!00000)",
     r"\+\d{1,3}(?:[ \-]\(?\d{1,8}\)?){2,5}|\+\d{1,3}[ \-]\d{5,11}",
     r"\d{4}(?:[ ]\d{4}){2,4}(?:[ ]\d{1,3})?",  # A bank card.
@@ -87,7 +97,9 @@ RULES = Rules()
 
 @ANNOUNCED.of(DIGIT, rf"\d{{2}}(?!\d){_NO_AMOUNT}(?!-)", after=_SHORT_CODE)
 @ANNOUNCED.of(DIGIT, r"(?<=[A-Za-z]-?)\d{1,2}(?![.\-]?\d)|\d{1,2}(?=-?[A-Z])", after=_CODE)
-@ANNOUNCED.of(DIGIT, rf"(?=\d{{3}}|\d\d?-\d)\d{{1,32}}+(?>{_GROUPS}){_NO_AMOUNT}", after=_CODE)
+@ANNOUNCED.of(
+    DIGIT, rf"(?=\d{{3}}|\d\d?-\d)\d{{1,32}}+(?>{_GROUPS}){_NO_AMOUNT}", after=_CODE, unless=_SIZE
+)
 def _announced(match: Match) -> str:
     """The hyphens of a pickup code are said. Those of a telephone number are only pauses."""
     groups = regex.findall(r"\d+", match[0])
@@ -119,13 +131,17 @@ def _hexadecimal(match: Match) -> str:
 @RULES.of(DIGIT, r"\d{2,16}+(?=(?:[A-Za-z_.][\w.]{0,16})?@[A-Za-z\d]{1,24}\.[a-z])")
 # A ticker in brackets after its name, or with its exchange.
 @RULES.of(DIGIT, r"(?<=[\p{Han}A-Z][ ]?[（(])\d{6}(?=[）)])|\d{4,6}(?=\.(?:S[HZS]|HK|BJ|OF))")
-@RULES.of(DIGIT, rf"\d{{3,6}}(?={_LATER_ITEMS}[ ]?{any_of(_BEFORE_NOUNS)}(?![价费贷租]))")
-@RULES.of(DIGIT, rf"\d{{3,32}}+(?<!00)(?>{_GROUPS}){COUNTS_NOTHING}", after=_LIKELY_CODE)
+@RULES.of(
+    DIGIT, rf"\d{{3,6}}(?<!00)(?={_LATER_ITEMS}[ ]?{any_of(_BEFORE_NOUNS)}(?![价费贷租程内外]))"
+)
+@RULES.of(
+    DIGIT, rf"\d{{3,32}}+(?<!00)(?>{_GROUPS}){COUNTS_NOTHING}", after=_LIKELY_CODE, unless=_SIZE
+)
 @RULES.of(
     DIGIT,
     rf"\d{{3,32}}+(?>{_GROUPS}){COUNTS_NOTHING}",
     after=_LIKELY_CODE,
-    unless=_PRICE_OF_A_THING,
+    unless=_MAYBE_AMOUNT,
 )
 @RULES.of(r"[\d(（+]", f"(?:{'|'.join(_PHONES)}){NO_MORE_DIGITS}")
 def _digits(match: Match) -> str:

@@ -21,19 +21,19 @@ _ERA = Cue(
 _PRICE = Cue(words("价 价格 仅 仅需 只要 满 减 余额 金额 共 约 达 第 数 量 等于"), between=COPULA)
 
 _DATE_WORDS = words("""
-    日期 时间 截止 截至 将于 定于 已于 请于 于 生日 入住 退房 离店 出发 返程 去程 回程 到期 到期日
+    日期 截止 截至 将于 定于 已于 请于 生日 入住 退房 离店 出发 返程 去程 回程 到期 到期日
     还款日 账单日 有效期 送达 预计 预约 发货 开售 今天 明天 后天 昨天 活动 假期 即日起
 """)
 _SHORT_DATE = r"\d\d?[/.\-]\d\d?"
 _DATE = Cue(
     _DATE_WORDS,
-    between=rf"[在至到]?{COPULA}[（(]?(?:{_SHORT_DATE}[ ]?[\-–—~～至到、和][ ]?)?",
+    between=rf"(?:时间)?[在至到]?{COPULA}[（(]?(?:{_SHORT_DATE}[ ]?[\-–—~～至到、和][ ]?)?",
 )
 _EXPIRY = Cue(words("有效期 到期 到期日 失效日期 EXP"), between=rf"(?:格式|时间)?[至到]?{COPULA}")
 _CARD = Cue(["卡"], within=60)
 _AFTER_A_DATE = (
     r"[ ]?(?:[（(]?(?:周|星期)[一二三四五六日天]|\d\d?[:：]\d\d|[上下中]午|[早晚]上|凌晨|当[天日晚]"
-    r"|出发|入住|退房|到期|截止|起飞|返程|送达|发货|开售|过期|失效|生效|开始|结束|上线|举行|开[赛幕学奖]|到[账货]|扣款|还款|零点|之前|前(?![后往进]))"
+    r"|出发|入住|退房|到期|截止|起飞|返程|送达|发货|开售|过期|失效|生效|开始|结束|上线|举行|开[赛幕学奖]|到[账货]|扣款|还款|零点|放假|期间|之前|前(?![后往进]))"
 )
 
 RULES = Rules()
@@ -46,6 +46,16 @@ RULES = Rules()
 @RULES.of(DIGIT, r"(?P<first>\d\d)[/\-–](?P<last>\d\d)(?=[ ]?(?:赛季|学年|财年))")
 def _season(match: Match) -> str:
     return f"{each_digit(match['first'])}到{each_digit(match['last'])}"
+
+
+_DAYS = rf"{MONTH}(?P<mark>[./]){DAY}[ ]?[\-–—~～至到][ ]?{MONTH}(?P=mark){DAY}"
+
+
+@RULES.of(DIGIT, rf"{_DAYS}(?={_AFTER_A_DATE})")
+@RULES.of(DIGIT, _DAYS + COUNTS_NOTHING, after=_DATE)
+def _range_of_days(match: Match) -> str:
+    days = zip(match.captures("month"), match.captures("day"), strict=True)
+    return "到".join(f"{ordinal(month)}月{ordinal(day)}日" for month, day in days)
 
 
 @RULES.of(DIGIT, r"(?P<month>0[1-9]|1[0-2])/(?P<year>[23]\d)(?![/\d])", after=_EXPIRY)
@@ -62,7 +72,7 @@ def _expiry(match: Match) -> str:
 @RULES.of(DIGIT, rf"(?=\d\d-\d\d[ ]\d\d?:){MONTH}-{DAY}")
 @RULES.of(DIGIT, rf"{MONTH}/{DAY}(?![/的]){COUNTS_NOTHING}", after=_DATE)
 @RULES.of(
-    DIGIT, rf"(?<=[在从至到自][ ]?){MONTH}/(?P<day>1[1345789]|2\d|3[01])(?![/的]){COUNTS_NOTHING}"
+    DIGIT, rf"(?<=[在从至到自于][ ]?){MONTH}/(?P<day>1[1345789]|2\d|3[01])(?![/的]){COUNTS_NOTHING}"
 )
 @RULES.of(DIGIT, rf"{MONTH}[/.]{DAY}[ ]?(?P<suffix>[日号])(?![线楼均元])")
 @RULES.of(DIGIT, rf"(?=0|1[0-2]){MONTH}[/\-]{YEAR}{NO_MORE_DIGITS}")
@@ -85,11 +95,13 @@ _MORE_YEARS = rf"(?:[ ]?[、，,至到和与或及][ ]?{_A_YEAR}){{0,4}}"
     r"(?![ ]?(?:起|左右|以[上下内]))",
     unless=_PRICE,
 )
+@RULES.of(DIGIT, rf"(?<=[a-z][ ]?|FY)(?P<first>{_RECENT_YEAR}){COUNTS_NOTHING}")
 @RULES.of(DIGIT, rf"(?P<first>{_RECENT_YEAR}){DASH}(?P<last>{_RECENT_YEAR}){COUNTS_NOTHING}")
 @RULES.of(
     DIGIT,
     rf"(?P<first>{_A_YEAR})(?:{DASH}(?P<last>{_A_YEAR}))?"
-    rf"(?={_MORE_YEARS}[ ]?(?:年(?!{_AFTER_A_SPAN})|{_AFTER_A_YEAR}))(?<![1-9]000(?=[ ]?[款级]))",
+    rf"(?={_MORE_YEARS}[ ]?(?:年(?!{_AFTER_A_SPAN})|{_AFTER_A_YEAR}))"
+    r"(?<![1-9]000(?=[ ]?[款级])|(?:20|1[0-8])00(?=[ ]?年(?:前(?!后)|来|以上)))",
     unless=_SPAN,
 )
 @RULES.of(DIGIT, rf"(?P<first>\d{{3,4}})(?:{DASH}(?P<last>\d{{3,4}}))?(?=[ ]?年)", after=_ERA)
@@ -101,7 +113,8 @@ _MORE_YEARS = rf"(?:[ ]?[、，,至到和与或及][ ]?{_A_YEAR}){{0,4}}"
 )
 @RULES.of(
     DIGIT,
-    r"(?P<first>0\d(?=[ ]?[年级届款])|\d[05](?=[ ]?后)|\d\d(?=年\d{1,2}月|赛季)"
+    r"(?P<first>0\d(?=[ ]?[年级届款])|(?:[5-9][05]|0[05]|10)(?=[ ]?后(?![面来]))"
+    r"|\d\d(?=年\d{1,2}月|赛季)"
     r"|[6-9]\d(?=年(?:出?生|的[，。人]|属)))",
 )
 def _year(match: Match) -> str:

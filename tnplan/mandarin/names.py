@@ -20,6 +20,7 @@ _NOUNS_BY_NAME = {
     "798": "艺术",
     "101": "大楼 大厦 观景",
     "201 304 316 430": "不锈钢 L不锈钢 食品级 钢",
+    "400 800": "电话 热线 客服 开头",
     "88": "VIP",
     "95 98 99": "新， 新。 新的",
     "925": "银 纯银",
@@ -57,6 +58,7 @@ RULES = Rules()
 @RULES.of(DIGIT, r"\d{3,4}(?=[pP](?!\p{Latin}))(?<=480|720|1080|1440|2160|360)")
 @RULES.of(DIGIT, rf"\d{{3,4}}(?:-\d{{3}})?(?:{COUNTS_NOTHING}|(?=[A-Z]))", after=_MAKER)
 @RULES.of(DIGIT, r"\d\d[1-9](?=[BCD](?![A-Za-z\d]))")
+@RULES.of(DIGIT, r"(?<=IP)[4-6]\d(?!\d)|(?<=(?<![\w])[xX])(?:86|64)(?!\d)")
 # A train or a flight, a model with its letters, and one that follows its maker's name.
 @RULES.of(DIGIT, r"(?<=[A-Z][ ]?)\d{3,4}(?=[ ]?次)|(?<=[A-Z]{2})\d{4}(?![\d.])", unless=_AMOUNT)
 @RULES.of(
@@ -66,7 +68,7 @@ RULES = Rules()
 )
 @RULES.of(
     DIGIT,
-    r"(?<=[A-Z][A-Za-z]{1,12}[ ]|[A-Z]\d[ ])\d{3,6}+(?<!\D\d00|000)"
+    r"(?<=[A-Z][A-Za-z]{1,12}[ ]|[A-Z]\d[ ])\d{3,6}+(?<!\D\d00|000|99)"
     rf"(?:{COUNTS_NOTHING}|(?=[A-Z][ \p{{Han}}]))",
     unless=_AMOUNT,
 )

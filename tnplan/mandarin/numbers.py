@@ -53,7 +53,7 @@ def number(written: str) -> str:
 def count(written: str) -> str:
     """A number before a measure word."""
     words = number(written)
-    return "两" if words == "二" else words
+    return words[:-1] + "两" if words in ("二", "负二") else words
 
 
 def ordinal(written: str) -> str:

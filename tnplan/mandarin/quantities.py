@@ -44,6 +44,7 @@ _UNITS_BY_TOPIC = (
 
 RULES = Rules()
 
+RULES.fixed(r"[\-–]", r"(?<=(?<![A-Za-z])(?P<series>[A-Z])\d{1,3})[\-–](?=(?P=series)\d)", "到")
 # The dash of "5kg-10kg" and "100元-200元", whose ends have the same unit.
 RULES.fixed(
     r"[\-–—]",
@@ -81,6 +82,13 @@ def _decimals_after_a_unit(match: Match) -> str:
 @RULES.of("p", rf"(?<![A-Za-z.])pp?\.[ ]?(?=\d){QUANTITY}(?:[ ]?页)?")
 def _pages(match: Match) -> str:
     return f"第{'到'.join(map(number, amounts(match)))}页"
+
+
+@RULES.of(
+    DIGIT, r"(?<![A-Za-z\d])(?P<factor>\d(?:\.\d{1,8})?)[eE]\+?(?P<power>-?\d\d?)(?![A-Za-z\d])"
+)
+def _scientific(match: Match) -> str:
+    return f"{number(match['factor'])}乘十的{number(match['power'])}次方"
 
 
 @RULES.of(DIGIT, KEYCAP)
@@ -147,8 +155,8 @@ def _below_zero(match: Match) -> str:
 
 # 2 is 两 before a measure word, also at either end of a range.
 @RULES.of(
-    DIGIT,
-    rf"(?<![A-Za-z.])(?=2(?!\d)|\d{DASH}2(?!\d)){QUANTITY}"
+    NUMBER_START,
+    rf"(?<![A-Za-z.])(?=-?2(?!\d)|\d(?:\.\d)?{DASH}2(?!\d)){QUANTITY}"
     rf"(?=(?:[ ]?[至到或、][ ]?\d{{1,2}})?[ ]?(?!{_AFTER_AN_ORDINAL})(?:{_AFTER_TWO}))",
     unless=_ORDINAL,
 )

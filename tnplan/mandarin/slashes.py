@@ -10,7 +10,7 @@ from tnplan.numerals import AMOUNT, DIGIT, FRACTION_CHARACTER, NUMBER_START, SIG
 from tnplan.scanner import Match, Rules, before
 from tnplan.tables.common_words import words
 
-_BLOOD_PRESSURE = Cue(words("血压 高压 低压 收缩压 BP mmHg"), within=80, across_sentences=True)
+_BLOOD_PRESSURE = Cue(words("血压 高压 低压 收缩压 BP mmHg"), within=50, across_sentences=True)
 _RATING = Cue(words("评分 打分 得分 评价 评级 满意度 成绩 分数 GPA 绩点 考了 豆瓣 好评"), within=12)
 _MATHEMATICS = Cue(words("= + × ÷ 等于 分数 化简 约分 计算 斜率 倒数 解得"), within=8)
 
@@ -24,12 +24,14 @@ def _unit(match: Match) -> str:
 
 
 _PRESSURES = (
-    r"(?P<high>\d{2,3}(?:[\-~～]\d{2,3})?)[ ]?/[ ]?"
+    r"(?P<high>(?:[12]\d\d|[7-9]\d)(?:[\-~～]\d{2,3})?)[ ]?/[ ]?"
     r"(?P<low>\d{2,3}(?:[\-~～]\d{2,3}(?![/\d]))?)(?![/\d])"
 )
 
 
-@RULES.of(DIGIT, rf"{_PRESSURES}(?:[ ]?(?P<mercury>mm[ ]?[Hh]g))?", after=_BLOOD_PRESSURE)
+@RULES.of(
+    DIGIT, rf"{_PRESSURES}(?:[ ]?(?P<mercury>mm[ ]?[Hh]g)|(?![ ]?[分个]))", after=_BLOOD_PRESSURE
+)
 @RULES.of(DIGIT, rf"{_PRESSURES}(?:[ ]?(?P<mercury>mm[ ]?[Hh]g)|(?=[ ]?毫米汞柱))")
 def _blood_pressure(match: Match) -> str:
     high, low = (
@@ -70,6 +72,11 @@ def _vertebrae(match: Match) -> str:
 def _part_of_pi(match: Match) -> str:
     factor = number(match["factor"]) if match["factor"] else ""
     return f"{number(match['parts'])}分之{factor}派"
+
+
+@RULES.of("1", r"1/(?P<parts>\d\.\d\d?)(?=[ ]?(?:英寸|[\"″]))")
+def _sensor_size(match: Match) -> str:
+    return f"{number(match['parts'])}分之一"
 
 
 RULES.fixed("2", r"24/7(?!\d)", "全天候")
@@ -117,5 +124,12 @@ _AFTER_AN_AMOUNT = (
 )
 RULES.of("/", _AFTER_AN_AMOUNT + PER)(read_per)
 RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/[ ]?每", "每")
-RULES.fixed("/", r"(?<=[\d万][ ]?[美欧港日]?[元块][ ]?|[¥￥$€£][\d,.]{1,10})/(?=[ ]?\p{Han}[^\d])(?![ ]?[含约共])", "每")
-RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/(?=[ ]?(?:{MEASURE}|[月季期房床单桌车队班株胎]|半年|百))", "每")
+RULES.fixed(
+    "/",
+    r"(?<=[\d万][ ]?[美欧港日]?[元块][ ]?|[¥￥$€£][\d,.]{1,10})"
+    r"/(?=[ ]?\p{Han}[^\d])(?![ ]?[含约共])",
+    "每",
+)
+RULES.fixed(
+    "/", rf"{_AFTER_AN_AMOUNT}/(?=[ ]?(?:{MEASURE}|[月季期房床单桌车队班株胎]|半年|百))", "每"
+)

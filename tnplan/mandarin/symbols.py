@@ -22,6 +22,11 @@ def _spelled(match: Match) -> str:
     return "，".join(name for name in names if name.strip())
 
 
+# Chinese puts no space before a path.
+@RULES.of(
+    "[/.~]",
+    r"(?<=[\p{Han}，。：、（“])[.~]{0,2}(?:/[A-Za-z_.][A-Za-z\d_.\-]{0,29}){2,10}(?<=[A-Za-z\d])",
+)
 @RULES.of(ADDRESS_START, ADDRESS)
 def _address(match: Match) -> str:
     return read_address(match[0], _MARKS, as_a_code)
@@ -39,6 +44,9 @@ RULES.fixed("[~～]", r"(?<!约[ ]?)[~～](?=[ ]?[¥￥$]?\d)", "约")
 RULES.fixed("[~～]", "[~～]", "")  # It only softens the tone.
 RULES.fixed("_", r"(?<=[A-Za-z\d])_(?=[\w.\-]{1,32}@)", "下划线")
 RULES.fixed(r"\.", rf"(?<=[\d\p{{Han}}）)])\.(?={_EXTENSION}(?![A-Za-z]))", "点")
+# A path on Windows.
+RULES.fixed(":", r"(?<=(?<![A-Za-z])[A-Z]):(?=\\)", "冒号")
+RULES.fixed(r"\\", r"(?<=(?:[A-Z]:|%|\\)[^\n，。]{0,80})\\(?=\w)", "反斜杠")
 # A range of cells in a spreadsheet.
 RULES.fixed(":", r"(?<=(?<![A-Za-z\d:])[A-Z]{1,2}\d{1,6}):(?=[A-Z]{1,2}\d{1,6}(?![:A-Z]))", "到")
 RULES.table({"↑": "上升", "↓": "下降"}, r"{}(?=[ ]?\d)")

@@ -14,8 +14,8 @@ _LINK = rf"(?:是|为|约|仅|只有|达到?|了|在|到|至|控制在|保持在
 _EARLIER_TIME = r"(?:[\d:]{4,8}[ ]?[\-–~～至到][ ]?)?"
 _DURATION = Cue(
     words("""
-        成绩 用时 耗时 时长 历时 纪录 记录 完赛 跑出 游出 跑进 配速 圈速 片长 全长 剩余 还剩 倒计时
-        计时 PB 最好成绩 完赛时间 运行时间 通话时间 进度 视频 音频 录音 全马 半马
+        成绩 用时 耗时 时长 历时 纪录 完赛 跑出 游出 跑进 配速 圈速 片长 全长 剩余 还剩 倒计时
+        计时 PB 最好成绩 完赛时间 运行时间 通话时间 全马 半马
     """),
     between=_LINK + _EARLIER_TIME,
 )
@@ -40,7 +40,9 @@ def _after_the_hour(value: int) -> str:
 )
 @RULES.of(DIGIT, r"(?P<minutes>\d{1,2}):(?P<seconds>[0-5]\d)\.(?P<fraction>\d{1,3})(?!\d)")
 @RULES.of(
-    DIGIT, rf"{_STOPWATCH}(?=[ ]?(?:/[ ]?(?:km|公里)|每公里|的?(?:成绩|配速)|完赛|[打刷][破新]))"
+    DIGIT,
+    rf"{_STOPWATCH}(?=[ ]?(?:/[ ]?(?:km|公里)|每公里|的?(?:成绩|配速)|完赛"
+    r"|处(?![理于])|[打刷][破新]))",
 )
 @RULES.of(DIGIT, _STOPWATCH, after=_PACE)
 @RULES.of(DIGIT, _STOPWATCH, after=_DURATION)

@@ -26,7 +26,8 @@ MEASURE_WORDS = [
 
 MEASURE = any_of(MEASURE_WORDS)
 _LATIN_UNIT = r"(?:[a-zμµ]{1,4}|[kKMGT]?(?:B|Hz|W|Wh)|m?[LV]|mAh?|[KMGT]|IU|RMB|USD)(?![A-Za-z])"
-COUNTS_NOTHING = rf"(?![.,:]?\d|[ ]?(?:{MEASURE}|[%％‰℃°㎡多余+]|{_LATIN_UNIT}))"
+_AFTER_AN_AMOUNT = r"[%％‰℃°㎡多余+]|[一每][晚天个件人月年次斤]|起(?![飞点售])|左右|以[上下内]"
+COUNTS_NOTHING = rf"(?![.,:]?\d|[ ]?(?:{MEASURE}|{_AFTER_AN_AMOUNT}|{_LATIN_UNIT}))"
 """What follows a number shows no sign that it is an amount."""
 
 COPULA = r"[ ]?(?:[已将也就都]?(?:是|为|改为|变更为|更新为|调整为|设为|改成))?[ ：:]{0,3}"
