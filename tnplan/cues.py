@@ -78,7 +78,7 @@ def _cue_words_in(text: str) -> dict[str, list[int]]:
     """Each cue word in `text`, with the indices at which it ends. They may overlap."""
     lowered = " " + text.replace("İ", "I").lower()  # The lower case of İ is two characters long.
     latin, others = _word_finders()
-    matches = list(latin.finditer(lowered))
+    matches = [*latin.finditer(lowered)]
     start = 0
     while match := others.search(lowered, start):
         matches.append(match)

@@ -4,7 +4,7 @@ The text is taken for English or Mandarin until a sentence holds real evidence o
 A name, a borrowed word or a quoted one is not enough.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -17,7 +17,7 @@ from tnplan.tables.common_words import ACCENTED_LETTERS, LOANWORDS, OWN_WORDS, S
 UNKNOWN = "und"
 """The ISO code for a language that we cannot name."""
 
-_HOME_LANGUAGES = ("en", "zh")
+_HOME_LANGUAGES = frozenset(["en", "zh"])
 _LATIN_LANGUAGES = {*OWN_WORDS} - {"zh"}
 _USE_HAN = ("ja", "ko")
 
@@ -55,18 +55,22 @@ class LanguageDetector:
     def __init__(self, languages: Sequence[str] = ()) -> None:
         """`languages` are those that the text may be in, the likeliest first. Empty means any."""
         self.language = languages[0] if languages else "en"
-        self._allows_foreign = not languages or not set(languages) <= set(_HOME_LANGUAGES)
+        self._allows_foreign = not languages or not _HOME_LANGUAGES.issuperset(languages)
         self._expects_english = not languages or "en" in languages
+        self._only_latin_matters = not self._allows_foreign and not self._expects_english
         self._previous_script: str | None = None
         # What the sentence under way has shown so far.
         self._first_script: str | None = None
-        self._points: Counter[str] = Counter()
+        self._points: dict[str, int] = defaultdict(int)
         self._counted_words: set[str] = set()
         self._plain_latin_words = 0
         self._han_characters = 0
 
     def add(self, piece: str) -> None:
         """Take a word, a Chinese character or a mark. Spaces are left out."""
+        if self._only_latin_matters and self.language == "zh" and not "A" <= piece < "\u2000":
+            self._previous_script = None
+            return
         clue = _clue_in(piece)
         self._plain_latin_words += clue.is_plain_word
         self._han_characters += clue.script == "han"
@@ -81,6 +85,14 @@ class LanguageDetector:
         self._previous_script = clue.script
         if clue.ends_sentence:
             self._start_sentence()
+
+    @property
+    def is_sure_of_chinese(self) -> bool:
+        """Whether it need not be given any Chinese characters that come next."""
+        if self._only_latin_matters:
+            return self.language == "zh" and self._previous_script != "latin"
+        is_in_chinese = self._previous_script == "han" and self._han_characters > 0
+        return is_in_chinese and not self._allows_foreign
 
     def _resumes_english(self, piece: str, clue: _Clue) -> bool:
         if self._expects_english and self._first_script == "latin":

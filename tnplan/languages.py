@@ -8,12 +8,24 @@ from tnplan import citations, english, latex, mandarin, markup, plain, run_ons, 
 from tnplan.detection import LanguageDetector
 from tnplan.joining import read_alone
 from tnplan.scanner import Rule, Scanner
+from tnplan.tables.common_words import words
+from tnplan.view import View
 
 _CHINESE = r"[\p{Han}，。、；：！？（）]"
 _NO_ENGLISH_WORD_YET = r"(?<![ ][a-z]{2}[^\n.!?]{0,40})"
 _NAMES_AND_FIGURES = r"(?:[A-Za-z\d+\-=×÷/:%]|\.(?![ ])|[ ](?![a-z]{2})){1,24}"
 _BEFORE_CHINESE = rf"(?=[ ]?{_CHINESE}|{_NO_ENGLISH_WORD_YET}{_NAMES_AND_FIGURES}{_CHINESE})"
 """Chinese comes next, or else after the name that opens a sentence, as in "iPhone 15 Pro 售价"."""
+
+_COMMON_SHAPES = words("0 00 000 0000 00000 0.0 0.00 00.0 0,000 0:00 00:00 0-0 0/0 $0 $00 .")
+_SAMPLE = """\
+# A sample
+<p class="a">It has **bold** &amp; [a link](b), and its
+lines are wrapped at
+Word 1234 or
+第5个。</p><think>So does</think>
+"""
+"""Reading this compiles the patterns that are no rules."""
 
 
 class RuleSelector:
@@ -45,6 +57,14 @@ class RuleSelector:
         if detector.language != before:
             self.scanner = _scanner_under_auto(detector.language)
 
+    def end_of_plain_chinese(self, text: str, start: int, end: int) -> int:
+        """Where the Chinese characters at `start` end that need no rule, and no call to `add`."""
+        detector = self._detector
+        if self._is_in_formula or (detector is not None and not detector.is_sure_of_chinese):
+            return start
+        run = self.scanner.plain_chinese.match(text, start, end)
+        return run.end() if run else start
+
     def _follow_formula(self, piece: str) -> None:
         """A formula that is too long for one piece has a scanner of its own for the rest."""
         detector = self._detector
@@ -61,7 +81,13 @@ def warm_up(languages: Collection[str]) -> None:
     """Compile now the patterns that would otherwise be compiled when text first needs them."""
     rule_sets = ["mixed", *languages] if len(languages) > 1 else languages
     for name in rule_sets:
-        _scanner(name).compile_for(string.printable + "€¥£—“好")
+        scanner = _scanner(name)
+        scanner.compile_for(string.printable + "€¥£—“好")
+        for number in _COMMON_SHAPES:
+            for following in " .,，。好":
+                _ = scanner[number + following]
+        _ = scanner.plain_chinese
+        read_alone(View().feed(_SAMPLE, is_final=True), scanner)
 
 
 def _scanner_under_auto(language: str) -> Scanner:

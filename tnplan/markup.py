@@ -14,6 +14,10 @@ _LONGEST_MARK_NAME = 128
 
 _LINE_START = r"(?<=\n[ \t>]{0,16})"
 _IN_ANGLE_BRACKETS = r"/?[A-Za-z][^\s=]{0,80}?(?:,[ ][^\s=]{1,24}?){0,3}"
+_ABSOLUTE_VALUE_BAR = (
+    r"(?<=[ (])\|(?=[^\s|](?:[^|\n]{0,14}[^\s|])?\|)|(?<=[ (]\|[^\s|](?:[^|\n]{0,14}[^\s|])?)\|"
+)
+"""Either bar of "|x - 3|". Outside a table, these are left for each language to read."""
 
 TASK_BOX = r"(?<=\n[ \t>]{0,16}(?:[\-*+•·]|\d{1,3}[.)])[ ])\[[ xX]\](?=[ ])"
 
@@ -52,7 +56,7 @@ RULES.fixed(">", rf"{_LINE_START}>{{1,4}}(?!\d)", "")
 RULES.fixed(r"\|", r"\|[ ]?:?-{2,80}:?[ ]?(?:\|(?=\n))?", "")
 RULES.fixed(r"\|", rf"{_LINE_START}\|", "", kind="block")
 RULES.fixed(r"\|", r"\|(?=[ ]?(?:\n|\Z))", ".")
-RULES.fixed(r"\|", r"\|", ",")
+RULES.fixed(r"\|", rf"(?:(?<=\n[ \t>]{{0,16}}\|[^\n]{{0,140}})|(?!{_ABSOLUTE_VALUE_BAR}))\|", ",")
 
 # A link or an image says its text, and not its address or the label that stands for one.
 RULES.fixed(r"\]", r'\]\([^\s)]{1,300}(?:[ ]"[^"\n]{0,60}")?\)', "")

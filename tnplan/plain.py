@@ -28,6 +28,8 @@ RULES.fixed(r"[\s--[ ]]", r"\s", " ")
 RULES.fixed(r"\p{Regional_Indicator}", r"\p{Regional_Indicator}{1,2}", "")
 RULES.fixed(r"[\p{Extended_Pictographic}--\p{L}]", rf"{_EMOJI}(?:\u200d{_EMOJI}){{0,7}}", "")
 RULES.fixed(_INVISIBLE, _INVISIBLE, "")
+# The bar of an absolute value, in a language that has no words for it.
+RULES.fixed(r"\|", r"\|", ",")
 
 
 @RULES.of(r"(?s:.)", r"(?s:.)", kind="plain")

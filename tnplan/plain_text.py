@@ -5,6 +5,7 @@ from bisect import bisect_right
 
 import regex
 
+from tnplan.letters import has_speech
 from tnplan.plan import Piece
 from tnplan.tags import TAG
 
@@ -30,6 +31,7 @@ class PlainText:
         self._open_brackets: list[int] = []  # The index of each "[" that may begin a link.
         self._is_in_code_span = False
         self._is_in_code_block = False
+        self._is_in_absolute_value = False
         self._ends_in_hidden_text = False  # One entry stands for any amount of it.
 
     def add(self, piece: Piece, written: str) -> None:
@@ -92,6 +94,9 @@ class PlainText:
             self._is_in_code_span = not self._is_in_code_span
         if written[0] == "<" and len(written) > 1:
             return spoken if spoken.isspace() else _TAG.sub("", written)
+        if written == "|" and (self._is_in_absolute_value or has_speech(spoken)):
+            self._is_in_absolute_value = not self._is_in_absolute_value
+            return written
         if written[0] == "|":  # The cells of a table are parted as they are read.
             return " · " if spoken == "," else ""
         if written.startswith("~~"):

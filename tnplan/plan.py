@@ -8,7 +8,7 @@ from tnplan.hidden import REST_OF_LINE
 from tnplan.joining import Joiner
 from tnplan.languages import RuleSelector
 from tnplan.lexicon import UNDECIDED, Lexicon
-from tnplan.scanner import LOOKBEHIND, Choice, Kind, key_at
+from tnplan.scanner import FIRST_CHINESE, LAST_CHINESE, LOOKBEHIND, Choice, Kind, key_at
 from tnplan.view import Edit, View
 
 LONGEST_HOLD = 400
@@ -109,7 +109,8 @@ class TNPlan:
         edits = self._view.edits
         rules = self._rules
         join = self._joiner.join
-        next_edit = self._next_edit()
+        lexicon = self._lexicon
+        next_edit = self._next_edit() if edits or self._view.held else maxsize
         while True:
             if next_edit == start and edits and not edits[0].visible_length:
                 offset = self._release_silent(edits.popleft(), offset, pieces)
@@ -119,7 +120,7 @@ class TNPlan:
             if key is None:
                 break
             choice = rules.scanner[key[0]]
-            if choice.plain_length and key.end() <= next_edit and self._lexicon is None:
+            if choice.plain_length and key.end() <= next_edit and lexicon is None:
                 end = start + choice.plain_length
                 visible = text[start:end]
                 spoken = join(visible, visible, "plain")
@@ -142,7 +143,16 @@ class TNPlan:
             rules.add(visible)
             start = end
             offset = piece_end
-        self._forget_before(start, offset)
+            if FIRST_CHINESE <= spoken <= LAST_CHINESE and choice.plain_length and lexicon is None:
+                end = rules.end_of_plain_chinese(text, start, next_edit)
+                for character in text[start:end]:
+                    pieces.append(
+                        _new_tuple(Piece, (offset, offset + 1, character, 0, None, False))
+                    )
+                    offset += 1
+                start = end
+        if offset > self._released:
+            self._forget_before(start, offset)
 
     def _next_edit(self) -> int:
         """The index in `_text` from which the view differs from what was written, or may yet."""

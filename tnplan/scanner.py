@@ -15,6 +15,9 @@ Kind = Literal["text", "plain", "block", "heading", "paragraph"]
 LOOKBEHIND = 160
 """How many characters before its own a rule may look at. The text starts after a newline."""
 
+FIRST_CHINESE = "\u4e00"
+LAST_CHINESE = "\u9fff"
+
 _MAX_REMEMBERED_KEYS = 30_000
 
 key_at = re.compile(
@@ -282,6 +285,12 @@ class Scanner(dict[str, Choice]):
         self.at_end = lru_cache(maxsize=4096)(self._choice_at_end)
         """The same for a key that the text ends with, which fewer rules fit."""
 
+    @cached_property
+    def plain_chinese(self) -> re.Pattern[str]:
+        """Matches a run of Chinese characters with which only the last rule starts."""
+        members = _chinese_except(compiled.first for compiled in self._rules[:-1])
+        return re.compile(f"[{members}]+" if members else "(?!)")
+
     def __missing__(self, key: str) -> Choice:
         shape = key.translate(SHAPE_OF_DIGITS)
         if shape != key:
@@ -309,6 +318,8 @@ class Scanner(dict[str, Choice]):
         return rules
 
     def _rules_starting(self, character: str) -> tuple[_CompiledRule, ...]:
+        if character >= FIRST_CHINESE and self.plain_chinese.match(character):
+            return (self._rules[-1],)
         characters = "0123456789" if character == "0" else character
         return tuple(each for each in self._rules if any(map(each.first.match, characters)))
 
@@ -317,6 +328,25 @@ class Scanner(dict[str, Choice]):
         for character in characters.translate(SHAPE_OF_DIGITS):
             for compiled in self._rules_fitting(character):
                 _ = compiled.pattern, compiled.followed_by
+
+
+def _chinese_except(firsts: Iterable[regex.Pattern[str]]) -> str:
+    """The members of a set, as ranges."""
+    taken = sorted({ord(each) for first in firsts for each in _chinese_among(first)})
+    starts = [ord(FIRST_CHINESE), *(code + 1 for code in taken)]
+    ends = [*(code - 1 for code in taken), ord(LAST_CHINESE)]
+    ranges = zip(starts, ends, strict=True)
+    return "".join(f"{chr(start)}-{chr(end)}" for start, end in ranges if start <= end)
+
+
+@cache
+def _chinese_among(first: regex.Pattern[str]) -> list[str]:
+    return [match[0] for match in first.finditer(_all_chinese())]
+
+
+@cache
+def _all_chinese() -> str:
+    return "".join(map(chr, range(ord(FIRST_CHINESE), ord(LAST_CHINESE) + 1)))
 
 
 def _choice_among(rules: tuple[_CompiledRule, ...], key: str, ends_text: bool) -> Choice:

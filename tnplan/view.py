@@ -93,6 +93,12 @@ class View:
     def feed(self, written: str, is_final: bool = False) -> str:
         """Return the view's next text. With `is_final`, nothing stays held."""
         text = self.held + written
+        if text and self._is_ordinary(text):
+            self.held = ""
+            self._has_begun = True
+            self._last_written = text[-1]
+            self._extend_line(text)
+            return text
         start = 0
         try:
             while start < len(text):
@@ -108,6 +114,12 @@ class View:
     @property
     def _in_code(self) -> bool:
         return self._in_code_span or self._in_code_block
+
+    def _is_ordinary(self, text: str) -> bool:
+        """Whether all of it is seen as written, which is so for most fragments."""
+        if self.block or self._in_front_matter or _find_special(text):
+            return False
+        return self._has_begun or text[0] not in "-+"
 
     def _take(self, text: str, start: int, is_final: bool) -> int:
         """Return how much was taken. Whatever raises Undecided does so before it changes state."""
@@ -151,6 +163,10 @@ class View:
 
     def _keep(self, text: str) -> int:
         self._new_text.append(text)
+        self._extend_line(text)
+        return len(text)
+
+    def _extend_line(self, text: str) -> None:
         self._length += len(text)
         line = self._line + text
         if len(line) > _LINE_HEAD + _LINE_TAIL:
@@ -158,7 +174,6 @@ class View:
         self._line = line
         if self._is_bold_line and text.strip():
             self._is_bold_line = False
-        return len(text)
 
     def _replace(
         self, length: int, visible: str, kind: EditKind = "text", pause_ms: int | None = None

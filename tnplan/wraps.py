@@ -85,9 +85,8 @@ class Wrap(NamedTuple):
 class Paragraph:
     """Give it each line of a text in turn, without its tags."""
 
-    def __init__(self) -> None:
-        self._wrapped_width = 0  # Of the line before, if that was wrapped.
-        self._is_list_item = False
+    _wrapped_width = 0  # Of the line before, if that was wrapped.
+    _is_list_item = False
 
     def end(self) -> None:
         self._wrapped_width = 0
