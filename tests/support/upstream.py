@@ -8,6 +8,7 @@ import select
 import socket
 import struct
 import threading
+import weakref
 from collections import deque
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -147,15 +148,26 @@ class _Handler(BaseHTTPRequestHandler):
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
-    block_on_close = False
+    daemon_threads = False  # Closing waits for them. Python may abort if torch's users outlive it.
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.connections = weakref.WeakSet()
+
+    def process_request(self, request, client_address):
+        self.connections.add(request)
+        super().process_request(request, client_address)
 
 
 @contextmanager
 def standing_in(speak=speak_noise, listings=None, prefix="/v1"):
-    with _Server(("127.0.0.1", 0), _Handler) as server:
+    with _Server() as server:
         server.stand_in = StandIn(server.server_port, speak, listings or {}, prefix)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server.stand_in
         finally:
             server.shutdown()
+            for connection in list(server.connections):
+                with suppress(OSError):
+                    connection.shutdown(socket.SHUT_RDWR)

@@ -90,7 +90,7 @@ async def _connect(address: Address, settings: UpstreamServer) -> Upstream:
         info = _native_info(offer.address, offer.native_codec, voices, settings)
     else:
         info = _waveform_info(offer.address, model, voices, settings)
-    log.info("%s speaks with %s, by default as %s", info.name, model, voices[0])
+    log.info("%s is asked for the model %s, and has %d voices", info.name, model, len(voices))
     return Upstream(client, offer.address, settings, info, model, offer.native_codec)
 
 

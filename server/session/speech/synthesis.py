@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -29,6 +30,9 @@ from server.session.text.segment import Segment
 from server.session.text.segment_queue import SegmentQueue
 
 _SILENCE_CHUNK_SECONDS = 0.08
+
+_PREFETCH_REACH = 3
+"""The next segment with text is looked for among so many, because breaks may come first."""
 
 _GRANTS_PER_LEAD = 4.5
 """How often the frame budget is topped up in `max_lead_seconds`. Each time costs a poll."""
@@ -132,11 +136,11 @@ class Synthesis:
     def _prefetch(self) -> None:
         """Have a remote model start on the next segment, so that no gap opens before it."""
         model = self._slot.model
-        segments = self._queue.segments
-        if model is None or not model.info.is_remote or len(segments) < 2:
+        if model is None or not model.info.is_remote:
             return
-        segment = segments[1]
-        if segment.is_whole and segment.text and segment is not self._prefetched:
+        upcoming = islice(self._queue.segments, 1, _PREFETCH_REACH + 1)
+        segment = next((each for each in upcoming if each.text), None)
+        if segment and segment.is_whole and segment is not self._prefetched:
             self._prefetched = segment
             assignment = self._router.assign(segment)
             if assignment.model is model:
