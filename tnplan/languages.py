@@ -13,7 +13,7 @@ from tnplan.view import View
 
 _CHINESE = r"[\p{Han}，。、；：！？（）]"
 _NO_ENGLISH_WORD_YET = r"(?<![ ][a-z]{2}[^\n.!?]{0,40})"
-_NAMES_AND_FIGURES = r"(?:[A-Za-z\d+\-=×÷/:%]|\.(?![ ])|[ ](?![a-z]{2})){1,24}"
+_NAMES_AND_FIGURES = r"(?:[A-Za-z\d+\-=×÷/:%₀-₉²³]|\.(?![ ])|[ ](?![a-z]{2})){1,24}"
 _BEFORE_CHINESE = rf"(?=[ ]?{_CHINESE}|{_NO_ENGLISH_WORD_YET}{_NAMES_AND_FIGURES}{_CHINESE})"
 """Chinese comes next, or else after the name that opens a sentence, as in "iPhone 15 Pro 售价"."""
 
@@ -101,17 +101,18 @@ def _scanner(name: str) -> Scanner:
 
 @cache
 def _build_scanner(name: str) -> Scanner:
-    formulas: list[Rule] = []
+    before_markup: list[Rule] = []
     rules: list[Rule] = []
     if name != "other":
-        formulas = latex.opening_rules("zh" if name == "zh" else "en", may_switch=name != "en")
+        before_markup = latex.opening_rules("zh" if name == "zh" else "en", may_switch=name != "en")
     if name == "mixed":  # English, except for an expression that Chinese follows.
         rules += [_only_before_chinese(rule) for rule in mandarin.RULES]
     if name in ("en", "mixed"):
         rules += english.RULES
     if name == "zh":
+        before_markup += mandarin.BEFORE_MARKUP
         rules += mandarin.RULES
-    return Scanner([*formulas, *_markup_rules(name), *rules, *run_ons.RULES, *plain.RULES])
+    return Scanner([*before_markup, *_markup_rules(name), *rules, *run_ons.RULES, *plain.RULES])
 
 
 def _markup_rules(name: str) -> list[Rule]:

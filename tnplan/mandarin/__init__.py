@@ -13,6 +13,9 @@ from tnplan.mandarin import (
     times,
 )
 
+BEFORE_MARKUP = [*symbols.BEFORE_MARKUP, *arithmetic.BEFORE_MARKUP]
+"""For marks that Markdown would otherwise claim."""
+
 RULES = [
     *codes.ANNOUNCED,
     *dates.RULES,

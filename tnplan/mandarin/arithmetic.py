@@ -18,9 +18,18 @@ _MENU = Cue(
 _SUBTRACTION = Cue(words("= 计算 算 化简 求 方程 不等式 函数 式子 分解 展开 等于"), within=30)
 
 _CALCULATE = Cue(words("计算 算 算一下 算一算 口算 化简"), between=r"[ ：:]{0,2}[\d./+×÷\- ]{0,24}")
+_MULTIPLE = Cue(
+    words("PE PB PS 估值 市盈率 市净率 倍速 倍率 速度 杠杆 变焦 提升 加速 放大 缩放 性能"),
+    within=16,
+)
 
 _VARIABLE = r"(?<![A-Za-z]{3})[a-zπα-ω]"
 _OPERAND_BEFORE = rf"(?:[\d)）²³%]|{_VARIABLE})[ ]?"
+
+BEFORE_MARKUP = Rules()
+"""A star that would otherwise be taken for emphasis."""
+
+BEFORE_MARKUP.fixed(r"\*", r"(?<=\d[ ]?[\p{Han}A-Za-z]{1,3})\*(?=\d)", "乘")
 
 RULES = Rules()
 
@@ -68,6 +77,7 @@ RULES.fixed("[(（]", rf"[(（](?={_SUM}[)）](?:{_BINDS_AFTER}))", "括号")
 RULES.fixed("[)）]", rf"(?<={_BINDS_BEFORE}[(（]{_SUM})[)）]", "括号")
 RULES.fixed("[)）]", rf"(?<=[(（]{_SUM})[)）](?={_BINDS_AFTER})", "括号")
 
+RULES.fixed(r"\+", r"(?<=[同环]比[ ]|[同环]比)\+(?=\d)", "增长")
 RULES.fixed(r"\+", r"(?<=[涨增升][长加幅了]?[ ]?)\+(?=\d)", "")
 # A plus before a number is a sign, and one after a number means "more than".
 RULES.fixed(
@@ -99,6 +109,7 @@ RULES.fixed(
 RULES.fixed("[xX]", r"(?<=\d[ ]?)[xX](?=[ ]?\d)", "乘")
 RULES.fixed("[xX×]", r"(?<=\d)[xX×](?=[ ]?(?:倍速|倍))", "")
 RULES.fixed("[xX×]", r"(?<=\d)[xX×](?=[ ]?(?:光学|数码|变焦|速|播放|杠杆|积分|放大|的速度))", "倍")
+RULES.fixed("[xX×]", r"(?<=\d)[xX×](?![A-Za-z\d+=\-]|[ ]\d)", "倍", after=_MULTIPLE)
 RULES.fixed("[!！]", r"(?<=\d|(?<![A-Za-z])n)!(?=[ ]?[=＝×/][ ]?[\d(n])", "的阶乘")
 
 

@@ -1,11 +1,11 @@
 """Numbers that are part of a name: products, trains, services and well-known days."""
 
 from tnplan.cues import Cue
-from tnplan.mandarin.numbers import as_a_code, cardinal, each_digit, number
+from tnplan.mandarin.numbers import as_a_code, cardinal, count, each_digit, number
 from tnplan.mandarin.words import COPULA, COUNTS_NOTHING
 from tnplan.numerals import DIGIT, roman_value
 from tnplan.scanner import Match, Rules, any_of
-from tnplan.tables.common_words import words
+from tnplan.tables.common_words import pairs, words
 
 _SERVICES = r"(?:955\d\d|95[1-3]\d\d|123\d\d|1212[13]|100(?:86|10)|96110|11185|11183)"
 """The short telephone numbers of banks, carriers and public services."""
@@ -48,7 +48,8 @@ _AMOUNT = Cue(
 )
 """What follows one of these is an amount, whatever it looks like."""
 
-_BINARY = Cue(words("二进制 补码 原码 反码"), between=r"\p{Han}{0,4}[ ：:]{0,2}")
+_BINARY = Cue(words("二进制 补码 原码 反码"), between=r"\p{Han}{0,4}[ ：:`]{0,3}")
+_PERMISSIONS = Cue(words("chmod umask 权限"), between=rf"(?:[ ]-R)?(?:设置为)?{COPULA}")
 
 RULES = Rules()
 
@@ -120,8 +121,9 @@ def _discount(match: Match) -> str:
 @RULES.of(DIGIT, r"[2-9]/[248](?=[ ]?拍)")
 @RULES.of(DIGIT, r"[01]{2,32}(?=₂|[ ]?[（(]二进制)")
 @RULES.of(DIGIT, r"[01]{2,32}(?![\d.])", after=_BINARY)
+@RULES.of(DIGIT, r"[0-7]{3,4}(?![\d.])", after=_PERMISSIONS)
 def _plain_digits(match: Match) -> str:
-    """A binary number, and the time of a piece of music."""
+    """A binary number, the mode of a file, or the time of a piece of music."""
     return each_digit(match[0])
 
 
@@ -134,5 +136,16 @@ def _motor_oil(match: Match) -> str:
 RULES.fixed(
     "-", r"(?<=[歼苏运轰直图米安伊]|米格|东风|红旗|新冠|欧米伽|[ωΩ])(?<!\d[ ]?.)-(?=\d)", ""
 )
+
+# How often a dose is taken.
+_SCHEDULES = pairs("qd 每日一次, bid 每日两次, tid 每日三次, qid 每日四次, qn 每晚一次, prn 必要时")
+RULES.table(_SCHEDULES, r"(?<=[\d克片粒次服g，][ ]?|[ ]po[ ]|m[lL][ ]){}(?![A-Za-z])")
+
+
+@RULES.of("[qQ]", r"(?<![A-Za-z])[qQ](?P<hours>\d\d?)[h](?![A-Za-z])")
+def _every_few_hours(match: Match) -> str:
+    return f"每{count(match['hours'])}小时一次"
+
+
 RULES.fixed("[Nn]", r"N[Oo]\.[ ]?(?=[1-9]\d?(?!\d))", "第")
 RULES.fixed("[Nn]", r"N[Oo]\.[ ]?(?=\d)", "编号")

@@ -3,7 +3,7 @@
 import regex
 
 from tnplan.cues import Cue
-from tnplan.mandarin.numbers import each_digit, number
+from tnplan.mandarin.numbers import count, each_digit, number
 from tnplan.mandarin.words import COUNTS_NOTHING
 from tnplan.numerals import AMOUNT, DIGIT, NO_MORE_DIGITS
 from tnplan.scanner import Match, Rules, any_of
@@ -73,6 +73,14 @@ def _formation(match: Match) -> str:
 def _ratio(match: Match) -> str:
     """A ratio such as "16:9", or a score such as "3-1" beside a word like 战胜."""
     return "比".join(map(number, regex.split(r" ?[:：∶\-–] ?", match[0])))
+
+
+_SHOOTING = Cue(words("投篮 三分 三分球 罚球 两分球 运动战"), between=r"(?:命中|是|为)?[ ：:]{0,2}")
+
+
+@RULES.of(DIGIT, r"(?P<made>\d\d?)/(?P<tried>\d\d?)(?![\d/])", after=_SHOOTING)
+def _shots(match: Match) -> str:
+    return f"{count(match['tried'])}投{count(match['made'])}中"
 
 
 RULES.fixed("[vV]", r"(?<=\d)[vV](?=\d(?![\dA.]))", "对")

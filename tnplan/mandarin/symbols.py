@@ -13,6 +13,15 @@ _EXTENSION = any_of(
     words("pdf doc docx xls xlsx ppt pptx txt csv zip rar jpg png mp3 mp4 exe dll log py json")
 )
 
+_NAMED_SIGNS = pairs("# 井号, * 星号, $ 美元符号, ! 感叹号, _ 下划线, ^ 脱字符, ? 问号")
+
+BEFORE_MARKUP = Rules()
+"""A sign that the sentence is about: a key of a telephone, or one in a list of signs."""
+
+BEFORE_MARKUP.table({"#": "井", "*": "星"}, r"(?<!\n){}(?=[ ]?号(?![码称]))")
+BEFORE_MARKUP.table(_NAMED_SIGNS, r"(?<!\n){}(?=[”\"」]?[ ]?键(?![盘入值]))")
+BEFORE_MARKUP.table(_NAMED_SIGNS, r"(?<=[、或和与如“「`][ ]?){}(?=[ ]?[、。，或和等”」`）])")
+
 RULES = Rules()
 
 
@@ -52,9 +61,6 @@ RULES.fixed(":", r"(?<=(?<![A-Za-z\d:])[A-Z]{1,2}\d{1,6}):(?=[A-Z]{1,2}\d{1,6}(?
 RULES.table({"↑": "上升", "↓": "下降"}, r"{}(?=[ ]?\d)")
 RULES.table({"↑": "升高", "↓": "降低"}, r"(?<=[\d%L][ ]?){}")
 RULES.fixed("[★⭐]", r"(?<=\d[ ]?)[★⭐]\ufe0f?", "星")
-# The keys of a telephone, and a size or a grade such as "95#".
-RULES.table({"#": "井号", "*": "星号"}, r"{}(?=[”\"」]?[ ]?键)")
-RULES.table({"#": "井", "*": "星"}, r"{}(?=[ ]?号键?)")
 RULES.fixed("#", r"(?<=\d)#", "号")
 RULES.fixed("#", r"(?<=(?<![A-Za-z])[CF])#", "sharp")
 RULES.fixed("#", "#", "")

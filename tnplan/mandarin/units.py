@@ -8,7 +8,8 @@ from tnplan.tables.units import PER_UNITS, UNITS
 NAMES = {symbol: name.mandarin for symbol, name in UNITS.items()} | pairs("""
     μIU 微国际单位, uIU 微国际单位, ug 微克, fL 飞升, umol 微摩尔, ML 毫升, Kcal 千卡, KJ 千焦,
     dm 分米, Km 公里, CM 厘米, MM 毫米, inch 英寸, KW 千瓦, kw 千瓦, kwh 千瓦时, KWh 千瓦时,
-    mah 毫安时, hz 赫兹, lm 流明, lx 勒克斯, nit 尼特, nits 尼特, bar 巴, ct 克拉, Mb 兆比特,
+    mah 毫安时, hz 赫兹, lm 流明, lx 勒克斯, nit 尼特, nits 尼特, bar 巴, ct 克拉, kt 节,
+    kn 节, Mb 兆比特,
     bp 个基点, BP 个基点, pct 个百分点, mmhg 毫米汞柱, ˚C 摄氏度
 """)
 """The shared units, and spellings that are common only in Chinese text."""

@@ -30,5 +30,5 @@ _AFTER_AN_AMOUNT = r"[%％‰℃°㎡多余+]|[一每][晚天个件人月年次�
 COUNTS_NOTHING = rf"(?![.,:]?\d|[ ]?(?:{MEASURE}|{_AFTER_AN_AMOUNT}|{_LATIN_UNIT}))"
 """What follows a number shows no sign that it is an amount."""
 
-COPULA = r"[ ]?(?:[已将也就都]?(?:是|为|改为|变更为|更新为|调整为|设为|改成))?[ ：:]{0,3}"
+COPULA = r"[ ]?(?:[已将也就都]?(?:是|为|改为|变更为|更新为|调整为|设为|改成))?[ ：:`“]{0,3}"
 """What may stand between a noun and its value."""
