@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 
 from tnplan.scanner import LOOKBEHIND, Match, any_of, compile_pattern
@@ -27,19 +27,22 @@ class Cue:
         self._within = within
         self._between = between
         self._across_sentences = across_sentences
-        self._words = frozenset(word.lower() for word in words)
-        _ALL_WORDS.update(self._words)
+        self.words = frozenset(word.lower() for word in words)
+        _ALL_WORDS.update(self.words)
         _word_finders.cache_clear()
         _words_beginning.cache_clear()
-        _cue_words_in.cache_clear()
+        _cue_words_before.cache_clear()
 
     def holds(self, text: str, start: int, in_code: bool = False) -> bool:
-        recent = text[max(start - LOOKBEHIND, 0) : start]
-        ends = _cue_words_in(recent)
-        if self._words.isdisjoint(ends):
+        ends = _cue_words_before(text, start)
+        if self.words.isdisjoint(ends):
             return False
-        found = self._words.intersection(ends)
-        return any(self._reaches_over(recent[end:]) for word in found for end in ends[word])
+        found = self.words.intersection(ends)
+        return any(self._reaches_over(text[end:start]) for word in found for end in ends[word])
+
+    def words_before(self, text: str, start: int) -> Collection[str]:
+        """The recent words of every cue."""
+        return _cue_words_before(text, start)
 
     def precedes(self, match: Match) -> bool:
         """For a reader that chooses between readings."""
@@ -70,13 +73,16 @@ def _word_finders() -> tuple[re.Pattern[str], re.Pattern[str]]:
     """For Latin words, with the character before each, and for the others."""
     latin = any_of(word for word in _ALL_WORDS if _is_latin(word[0]))
     others = any_of(word for word in _ALL_WORDS if not _is_latin(word[0]))
-    return re.compile(rf"[^a-z](?=({latin}))"), re.compile(f"({others})")
+    return re.compile(rf"[^a-z](?=[a-z])(?=({latin}))"), re.compile(f"({others})")
 
 
 @lru_cache(maxsize=1)  # Several rules ask about the same place in turn.
-def _cue_words_in(text: str) -> dict[str, list[int]]:
-    """Each cue word in `text`, with the indices at which it ends. They may overlap."""
-    lowered = " " + text.replace("İ", "I").lower()  # The lower case of İ is two characters long.
+def _cue_words_before(text: str, place: int) -> dict[str, list[int]]:
+    """Each recent cue word, with the indices in `text` at which it ends. They may overlap."""
+    first = max(place - LOOKBEHIND, 0)
+    lowered = (
+        " " + text[first:place].replace("İ", "I").lower()
+    )  # The lower case of İ is two characters long.
     latin, others = _word_finders()
     matches = [*latin.finditer(lowered)]
     start = 0
@@ -88,7 +94,7 @@ def _cue_words_in(text: str) -> dict[str, list[int]]:
         for word in _words_beginning(match[1]):
             end = match.start(1) + len(word)
             if not (_is_latin(word[-1]) and _is_latin(lowered[end : end + 1])):
-                ends[word].append(end - 1)
+                ends[word].append(first + end - 1)
     return ends
 
 

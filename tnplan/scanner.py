@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 import regex
 
@@ -76,6 +76,15 @@ class Condition(Protocol):
     """Something about the text before a piece that a pattern cannot tell, or not quickly."""
 
     def holds(self, text: str, start: int, in_code: bool) -> bool: ...
+
+
+@runtime_checkable
+class WordCondition(Protocol):
+    """A condition that needs one of its words. All of them share one search for words."""
+
+    words: frozenset[str]
+
+    def words_before(self, text: str, start: int) -> Collection[str]: ...
 
 
 class Rule(NamedTuple):
@@ -196,6 +205,7 @@ class _CompiledRule:
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
         self.is_conditional = rule.after is not None or rule.unless is not None
+        self.cue = rule.after if isinstance(rule.after, WordCondition) else None
 
     @cached_property
     def first(self) -> regex.Pattern[str]:
@@ -241,6 +251,8 @@ class Choice:
 
     def __init__(self, rules: Sequence[_CompiledRule], plain_length: int) -> None:
         self.rules = rules
+        self._rules_without_cue = [each for each in rules if each.cue is None]
+        self._cues = [each.cue for each in rules if each.cue is not None]
         self._length_if_none_fits = plain_length
         self.plain_length = 0 if rules else plain_length
         """If the key alone shows that so many characters are read as written. Otherwise 0."""
@@ -253,7 +265,12 @@ class Choice:
         Unless `is_certain` says that later text cannot change the answer, there may be none yet.
         """
         may_grow = not is_certain
-        for compiled in self.rules:
+        rules = self.rules
+        if len(self._cues) > 2:  # One search then costs less than trying their rules.
+            words_before = self._cues[0].words_before(text, start)
+            if not words_before or all(cue.words.isdisjoint(words_before) for cue in self._cues):
+                rules = self._rules_without_cue
+        for compiled in rules:
             match = compiled.pattern.match(text, start, None, False, may_grow)
             if match is None:
                 continue

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -26,6 +27,7 @@ from tnplan.prosody import ProsodyTags
 _CHARACTERS_PER_CALL = 256
 """Of spoken text, so that one long message cannot hold up other sessions."""
 
+_MAX_SEGMENTS_AHEAD = 3
 _TAIL_LENGTH = 16
 
 _NEVER_CLOSED = "the text ends inside a <think> block, a comment or a tag, which is not spoken"
@@ -89,8 +91,11 @@ class SegmentQueue:
 
     @property
     def _needs_text(self) -> bool:
-        """One whole segment is prepared ahead of the one that is being spoken."""
-        return len(self.segments) < 2 or not self.segments[1].is_whole
+        """One whole segment is prepared ahead of the one that is being spoken, past any pause."""
+        for ahead, segment in enumerate(islice(self.segments, 1, None), start=1):
+            if not segment.silence or ahead == _MAX_SEGMENTS_AHEAD:
+                return not segment.is_whole
+        return True
 
     @property
     def idle_at(self) -> float:
