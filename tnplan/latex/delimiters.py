@@ -123,7 +123,7 @@ INLINE = (
 )
 ABSOLUTE_VALUE = (
     r"(?<![|\nA-Za-z\d])(?P<formula>\|[\-−]?[a-z\d][a-z\d.+\-−]{0,10}\|)"
-    r"(?=[ ]?[=<>≤≥+]|[ ]?(?:的|等于|表示))"
+    r"(?=[ ]?[=<>≤≥+]|[ ]?(?:的|等于|表示|[，。]))"
 )
 """In plain text, as in "|x-3| < 5". Without this, the bars would be taken for a table's."""
 

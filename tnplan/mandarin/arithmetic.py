@@ -65,6 +65,9 @@ RULES.fixed(r"[\-−–]", r"(?<=(?:[²³]|\^\d|[\d(][a-cnxyz])[ ]?)[\-−–](?
 RULES.fixed(r"[\-−]", r"(?<=[=(（][ ]?)[\-−](?=[a-z(√π])", "负")
 RULES.fixed("-", r"(?<=(?<![A-Za-z])[A-D]{1,3})-(?![ ]?[A-Za-z\d])(?=[ ]?[，。、级）]|的)", "减")
 
+# The coordinates of a point.
+RULES.fixed(",", r"(?<=[点标为是A-Z][ ]?[(（]-?[\d.]{1,5}),(?=[ ]?-?[\d.]{1,5}[)）])", "逗号")
+
 # Brackets that change the order of a calculation are said.
 _SUM = r"[A-Za-z\d.²³√π ×÷*]{1,12}[+\-−][A-Za-z\d.²³√π ×÷*+\-−]{1,16}"
 _BINDS_BEFORE = (

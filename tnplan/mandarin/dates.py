@@ -35,6 +35,8 @@ _AFTER_A_DATE = (
     r"[ ]?(?:[（(]?(?:周|星期)[一二三四五六日天]|\d\d?[:：]\d\d|[上下中]午|[早晚]上|凌晨|当[天日晚]"
     r"|出发|入住|退房|到期|截止|起飞|返程|送达|发货|开售|过期|失效|生效|开始|结束|上线|举行|开[赛幕学奖]|到[账货]|扣款|还款|零点|放假|期间|之前|前(?![后往进]))"
 )
+_PLANNED = any_of(words("出发 入住 退房 放假 开学 起飞 返程 发货 开售 到期 截止 当天"))
+"""Before one of these, even what looks like a decimal is a date."""
 
 RULES = Rules()
 
@@ -69,6 +71,7 @@ def _expiry(match: Match) -> str:
 
 @RULES.of(DIGIT, rf"(?=0\d[/\-]\d\d|\d\d/0){MONTH}[/\-]{DAY}(?![./:]?\d)(?![ ]?[点时月号日])")
 @RULES.of(DIGIT, rf"{MONTH}/{DAY}(?=(?:[ ]?[\-–~～至到][ ]?{_SHORT_DATE})?{_AFTER_A_DATE})")
+@RULES.of(DIGIT, rf"(?<![A-Za-z][ ]?){MONTH}\.{DAY}(?=[ ]?{_PLANNED})")
 @RULES.of(DIGIT, rf"(?=\d\d-\d\d[ ]\d\d?:){MONTH}-{DAY}")
 @RULES.of(DIGIT, rf"{MONTH}/{DAY}(?![/的]){COUNTS_NOTHING}", after=_DATE)
 @RULES.of(

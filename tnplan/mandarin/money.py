@@ -62,6 +62,10 @@ _COUNTED_IN_THOUSANDS = Cue(
 )
 
 
+_MONEY = Cue(words("额 金 费 款 钱 资 薪 价 成本 收益 利润 营收 赚 亏 存 投入 花"), within=10)
+
+
+@RULES.of(DIGIT, rf"(?P<amount>{AMOUNT})(?P<letter>w)(?![A-Za-z快充])", after=_MONEY)
 @RULES.of(DIGIT, rf"(?P<amount>{AMOUNT})(?P<letter>[wW])(?=\+|元|块|粉丝|人|次|播放)")
 @RULES.of(
     DIGIT,

@@ -49,6 +49,7 @@ _AMOUNT = Cue(
 """What follows one of these is an amount, whatever it looks like."""
 
 _BINARY = Cue(words("二进制 补码 原码 反码"), between=r"\p{Han}{0,4}[ ：:`]{0,3}")
+_MARATHON = Cue(words("跑进 全马 半马 PB"), between=COPULA)
 _PERMISSIONS = Cue(words("chmod umask 权限"), between=rf"(?:[ ]-R)?(?:设置为)?{COPULA}")
 
 RULES = Rules()
@@ -64,7 +65,7 @@ RULES = Rules()
 @RULES.of(DIGIT, r"(?<=[A-Z][ ]?)\d{3,4}(?=[ ]?次)|(?<=[A-Z]{2})\d{4}(?![\d.])", unless=_AMOUNT)
 @RULES.of(
     DIGIT,
-    r"(?<=[A-Za-z]-?|[a-z]\d-)(?<!\d[ ]?[xX])(?![1-9]0{2,3}(?!\d))\d{3,32}+(?!\.\d)",
+    r"(?<=[A-Za-z]-?|[a-z]\d-)(?<!\d[ ]?[xX]|\d[A-Za-z]{1,3}-)(?![1-9]0{2,3}(?!\d))\d{3,32}+(?!\.\d)",
     unless=_AMOUNT,
 )
 @RULES.of(
@@ -118,12 +119,12 @@ def _discount(match: Match) -> str:
     return each_digit(match["tens"] + match["rest"])
 
 
-@RULES.of(DIGIT, r"[2-9]/[248](?=[ ]?拍)")
+@RULES.of(DIGIT, rf"[1-5][0-5]\d{COUNTS_NOTHING}", after=_MARATHON)
 @RULES.of(DIGIT, r"[01]{2,32}(?=₂|[ ]?[（(]二进制)")
 @RULES.of(DIGIT, r"[01]{2,32}(?![\d.])", after=_BINARY)
 @RULES.of(DIGIT, r"[0-7]{3,4}(?![\d.])", after=_PERMISSIONS)
 def _plain_digits(match: Match) -> str:
-    """A binary number, the mode of a file, or the time of a piece of music."""
+    """A binary number, the mode of a file, or a marathon's hours and minutes."""
     return each_digit(match[0])
 
 

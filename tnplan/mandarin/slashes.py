@@ -79,6 +79,11 @@ def _sensor_size(match: Match) -> str:
     return f"{number(match['parts'])}分之一"
 
 
+@RULES.of(DIGIT, r"(?P<beats>[2-9]|12)/(?P<note>[248])(?=[ ]?拍)")
+def _time_signature(match: Match) -> str:
+    return number(match["note"]) + number(match["beats"])
+
+
 RULES.fixed("2", r"24/7(?!\d)", "全天候")
 
 

@@ -49,6 +49,7 @@ RULES.table(_SIGNS)
 RULES.table(column(SYMBOLS, "zh"))
 RULES.table(column(GREEK, "zh"), r"{}(?![\p{Greek}\p{M}])")
 RULES.fixed("[~～]", r"(?<=\d[\w℃°%/²]{0,6}[ ]?)[~～](?=[ ]?(?:[\-+¥￥$]|零下)?\d)", "到")
+RULES.fixed("[~～]", r"(?<=[A-Z]\d{0,3})[~～](?=[A-Z](?![A-Za-z]))", "到")
 RULES.fixed("[~～]", r"(?<!约[ ]?)[~～](?=[ ]?[¥￥$]?\d)", "约")
 RULES.fixed("[~～]", "[~～]", "")  # It only softens the tone.
 RULES.fixed("_", r"(?<=[A-Za-z\d])_(?=[\w.\-]{1,32}@)", "下划线")
