@@ -141,7 +141,7 @@ def create_app(cosyvoice: Any, voices: list[str]) -> FastAPI:
             "tokens": len(codebook),
             "sample_rate": cosyvoice.sample_rate,
             "frame_samples": frame_samples_of(cosyvoice),
-            "languages": ["zh", "en", "ja", "ko"],
+            "languages": ["en", "zh", "ja", "ko"],
             "autoregressive": True,
             "codebook": codebook.tolist(),
         }

@@ -76,6 +76,7 @@ class Download:
     def cancel(self) -> None:
         """If the answer is still coming, this closes its connection."""
         self._work.cancel()
+        self.inbox.discard()
 
     async def _run(self, after: "Download | None") -> None:
         try:
@@ -89,8 +90,6 @@ class Download:
             self.inbox.end(error)
         else:
             self.inbox.end()
-        finally:
-            self._has_audio.set()
 
     async def _let_start(self) -> None:
         with suppress(TimeoutError):

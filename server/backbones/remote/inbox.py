@@ -89,6 +89,11 @@ class Inbox:
             self._early_samples = max(self._early_samples - len(decoded.audio), 0)
             return decoded
 
+    def discard(self) -> None:
+        """Free the audio now. A request's traceback may keep the inbox until a full collection."""
+        with self._lock:
+            self._audio.clear()
+
     @property
     def _samples(self) -> int:
         return len(self._audio) // NOTHING.audio.itemsize

@@ -30,6 +30,9 @@ _SEGMENTS = SegmentSizes(sentence=0, clause=80, limit=300)
 _USUAL_MODELS = ("kokoro", "gpt-4o-mini-tts", "tts-1")
 """The best first. OpenAI lists all of its models, and Kokoro-FastAPI lists OpenAI's as aliases."""
 
+_ANY_LANGUAGES = tuple(dict.fromkeys(["en", *LANGUAGE_NAMES]))
+"""English comes first, because the first is the one that `calibrate` records by default."""
+
 _OPENAI_ORIGIN = "https://api.openai.com"
 
 _OPENAI_VOICES = tuple(
@@ -90,7 +93,7 @@ async def _connect(address: Address, settings: UpstreamServer) -> Upstream:
         info = _native_info(offer.address, offer.native_codec, voices, settings)
     else:
         info = _waveform_info(offer.address, model, voices, settings)
-    log.info("%s is asked for the model %s, and has %d voices", info.name, model, len(voices))
+    log.info("%s is asked for the model %s, by default as %s", info.name, model, voices[0])
     return Upstream(client, offer.address, settings, info, model, offer.native_codec)
 
 
@@ -121,7 +124,7 @@ def _waveform_info(
     speaker_languages = {}
     if _are_kokoros(voices) and not settings.languages:
         speaker_languages = {voice: _KOKORO_LANGUAGES[voice[0]] for voice in voices}
-    languages = settings.languages or dict.fromkeys(speaker_languages.values()) or LANGUAGE_NAMES
+    languages = settings.languages or dict.fromkeys(speaker_languages.values()) or _ANY_LANGUAGES
     return waveform_model_info(
         name=f"{REMOTE_PREFIX}{address.base}",
         family="openai",
@@ -149,7 +152,7 @@ def _native_info(
         sample_rate=codec.sample_rate,
         frame_samples=codec.frame_samples,
         voices={voice: f"{codec.codec}:{voice}" for voice in voices},
-        languages=list(settings.languages or codec.languages or LANGUAGE_NAMES),
+        languages=list(settings.languages or codec.languages or _ANY_LANGUAGES),
         scripts=None,
         segments=_SEGMENTS,
         follows_instructions=codec.follows_instructions,

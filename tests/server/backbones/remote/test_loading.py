@@ -55,6 +55,7 @@ def test_the_url_is_all_that_is_needed_and_no_speech_is_asked_for(listings, mode
         "stream_format": "audio",
     }
     assert stand_in.requests == []
+    assert upstream.info.languages[0] == "en"
 
 
 def test_kokoros_voices_have_their_own_languages():
