@@ -107,6 +107,7 @@ _add_abbreviations(
 )
 _add_abbreviations(words.SHORT_MONTHS, rf"{{}}\.?(?=[ ](?:and|or|to|through)[ ]{_CALENDAR}\b)")
 _add_abbreviations(short_forms.DIRECTIONS, r"{}(?=[ ](?:wind|breeze|swell|corner|gust))")
+_add_abbreviations(short_forms.DIRECTIONS, r"{}\.?(?=[ ]\d{1,3}(?:st|nd|rd|th)[ ]\p{Lu})")
 # "12 N. Main St."
 _add_abbreviations(short_forms.DIRECTIONS, r"(?<=\d[ ]){}\.?(?=[ ][\p{Lu}\d]\w{1,20}[ ][\p{Lu}s])")
 _add_abbreviations(

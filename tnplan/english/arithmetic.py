@@ -50,6 +50,11 @@ def _scientific(match: Match) -> str:
     return f"{number(match['amount'])} times ten to the power of {power}"
 
 
+@BEFORE_MEASURES.of(DIGIT, r"1[x×](?=/[a-z]{2}|[ ](?:a|per|daily|weekly|monthly)\b)")
+def _once(match: Match) -> str:
+    return "once"
+
+
 @BEFORE_MEASURES.of(DIGIT, rf"{AMOUNT}(?=[ ]-[ ]\d)", after=topics.SUM)
 def _minuend(match: Match) -> str:
     """The 10 of "what is 10 - 3", which starts no range."""
@@ -67,9 +72,13 @@ RULES.fixed(
     "-", r"(?<=\([a-z])-(?=\d\))|(?<=[ (])-(?=[a-z]\b|\()", "minus", after=topics.ABOUT_MATH
 )
 
+RULES.table(
+    pairs("W wide, D deep, H high, L long"),
+    r"""(?<=\d(?:["”″]|[ ]?cm[ ]|[ ]in\.[ ])[ ]?){}(?![\w\-'’])""",
+)
 # Sizes are "by", and products are "times".
 RULES.fixed("[x×]", rf"(?<=\d[ ]?)[x×](?=[ ]?{_SIDE}(?:[ ]?[x×][ ]?{_SIDE})?{_LENGTH_ENDS})", "by")
-RULES.fixed("[x×]", rf"(?<=\d(?:{_LENGTH_ENDS}\.?|[ ]?[WHDL])[ ]?)[x×](?=[ ]?\d)", "by")
+RULES.fixed("[x×]", rf"(?<=\d(?:{_LENGTH_ENDS}\.?|[\"”″]?[ ]?[WHDL])[ ]?)[x×](?=[ ]?\d)", "by")
 RULES.fixed("[x×]", r"(?<=\b(?:a|an|size|measures)[ ][\d.]{1,5}[ ])[x×](?=[ ]\d)", "by")
 RULES.fixed("[x×]", r"(?<=\d)[x×](?=\d{1,9}[ ]?=|10[\^⁻²³⁴-⁹])", "times")
 RULES.fixed("[x×]", r"(?<=\d)[x×](?=\d)", "by", unless=topics.ABOUT_MATH)

@@ -15,15 +15,15 @@ _ARTICLE = (
 _COUNT = rf"(?:\b(?i:{any_of(ONES[2:13])})[ ]|(?<![\w.])\d[ ]?[x×][ ]?)"
 
 # What the noun looks like.
-_WORD = rf"[ ](?!{any_of(SMALL_WORDS)}\b|[x×][ ])(?:\p{{L}}|\dK|(?<=V[ ])\d)"
+_WORD = rf"[ ](?!{any_of(SMALL_WORDS)}\b|[x×WDHL]\b)(?:\p{{L}}|\dK|(?<=V[ ])\d)"
 _NO_VERBS = "(?:fee|payment|charge|bill|note|ticket|fixed|limited)s?"
 _VERB = rf"[ ](?!{_NO_VERBS}\b)[a-z]{{2,12}}(?:[a-rt]s|ed)\b"
 
 NOUN = (
     rf"(?P<noun>(?<=[a-zA-Z.])(?<!illion)(?=[ ]{any_of(SIZED_NOUNS)}s?\b)"
     # A length is seldom an amount of something, as a weight is in "200 g flour".
-    rf"""|(?:(?<=[\d ](?:mm|cm)|\d["”″LVW]|{_COUNT}{_AMOUNT})"""
-    rf"|(?<={_ARTICLE}{_AMOUNT})(?!{_VERB}))(?={_WORD}))?"
+    rf"""|(?:(?<=[\d ](?:mm|cm|ft)|\d["”″]|{_COUNT}{_AMOUNT})"""
+    rf"|(?<=\d[LVW]|{_ARTICLE}{_AMOUNT})(?!{_VERB}))(?={_WORD}))?"
 )
 """It goes after the pattern for an amount, and takes no text."""
 
@@ -32,4 +32,4 @@ def describes_a_noun(match: Match) -> bool:
     """Whether the amount is the "$5" of "a $5 fee", or the "5-lb" of "5-lb bags"."""
     if match["noun"] is not None or f"-{match['unit']}" in match[0]:
         return True
-    return before(match).endswith((" a ", " an "))
+    return before(match).endswith((" a ", " an ", "\nA ", ". A ", "\nAn ", " An "))

@@ -6,6 +6,7 @@ from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
 from tnplan.cues import Cue
 from tnplan.english.codes import each_character
 from tnplan.english.numbers import each_digit, in_pairs, number
+from tnplan.english.topics import ABOUT_COLORS
 from tnplan.numerals import DIGIT, IP_ADDRESS, VERSION
 from tnplan.scanner import Match, Rules
 from tnplan.tables.common_words import words
@@ -65,6 +66,7 @@ def _hexadecimal(match: Match) -> str:
 
 
 @RULES.of("#", rf"\#(?=\d{{0,5}}[A-Fa-f]|0){_HEX}{{6}}\b")
+@RULES.of("#", rf"\#(?:{_HEX}{{6}}|{_HEX}{{3}})\b", after=ABOUT_COLORS)
 def _color(match: Match) -> str:
     return f"hash {each_character(match[0])}"
 

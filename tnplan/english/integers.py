@@ -7,7 +7,7 @@ from tnplan.english.numbers import each_digit, in_pairs, number, plural, year
 from tnplan.english.phones import read_groups
 from tnplan.english.short_forms import STREETS
 from tnplan.english.topics import word_before
-from tnplan.english.words import NOT_PLURALS
+from tnplan.english.words import NOT_PLURALS, ONES
 from tnplan.numerals import DASH, DIGIT, NO_MORE_DIGITS
 from tnplan.scanner import Match, Rules, any_of
 from tnplan.tables.common_words import words
@@ -29,6 +29,7 @@ _PLAIN_NUMBER = Cue(
     between=r"(?:[ ](?:is|are|was))?[ ](?:\d{1,4},?[ ](?:and[ ])?){0,4}",
 )
 
+_BEFORE_PLURALS = rf"\p{{L}}-|\d[x×]|\b[A-Z]|\b{any_of([*ONES[2:], 'all'])}[ ]"
 _BEFORE_AMOUNTS = words(
     "is are costs cost pay paid owe total total: only nearly have has need just"
 )
@@ -55,7 +56,10 @@ RULES = Rules()
 @BEFORE_MEASURES.of(
     DIGIT, r"(?:40[13]|457|501)(?=\([a-z]\)|[kKb]\b)|109[589](?=-[A-Z])|1040(?=-?[A-Z])"
 )
-@BEFORE_MEASURES.of(DIGIT, rf"(?:[345][0-2]\d|7[0-8]7|1040|1099)(?=[ ]{_NAMED_BY_NUMBER}\b)")
+@BEFORE_MEASURES.of(
+    DIGIT,
+    rf"(?:[345][0-2]\d|7[0-8]7|1040|1099)(?=(?:[ ](?:or|and)[ ]\d{{3}})?[ ]{_NAMED_BY_NUMBER}\b)",
+)
 def _label(match: Match) -> str:
     """Reads "1420 Elm Street" in two halves, as a year is read."""
     return in_pairs(match[0])
@@ -68,8 +72,9 @@ BEFORE_MEASURES.of(
 
 @BEFORE_MEASURES.of(
     DIGIT,
-    r"(?P<model>7[0-8]7|1099|1040|(?<=\p{L}-|\d[x×]|\b[A-Z])[1-9]\d{0,2}|(?<=\b(?:two|three|four|all)[ ])\d)s\b",
+    rf"(?<={_BEFORE_PLURALS})(?P<model>[1-9]\d{{0,2}})s\b(?![ ](?:rest|interval|sprint|break|hold|clip))",
 )
+@BEFORE_MEASURES.of(DIGIT, r"(?P<model>[1-9]\d[1-46-9]|1099|1040)s\b", unless=topics.ABOUT_TIME)
 def _labels(match: Match) -> str:
     """As in "737s", "W-2s" or "2x4s", whose s is no second."""
     return plural(in_pairs(match["model"]))

@@ -63,7 +63,7 @@ def _team(match: Match) -> str:
     return f"{number(match['amount']).removesuffix('e')}ers"
 
 
-@RULES.of(DIGIT, r"""(?P<feet>\d)['′’][ ]?(?P<inches>1[01]|\d)(?:["″”]|''|(?![\w.]))""")
+@RULES.of(DIGIT, r"""(?P<feet>\d\d?)['′’][ ]?(?P<inches>1[01]|\d)(?:["″”]|''|(?![\w.]))""")
 def _height(match: Match) -> str:
     return f"{number(match['feet'])} foot {number(match['inches'])}"
 
@@ -80,9 +80,11 @@ def _term(match: Match) -> str:
     return f"{number(match['amount'])} year"
 
 
-@RULES.of(DIGIT, r"(?P<nights>\d\d?)N[ /]?(?P<days>\d\d?)D\b")
+@RULES.of(DIGIT, r"(?P<first>\d\d?)(?:N[ /]?(?P<second>\d\d?)D|D[ /]?(?P<second>\d\d?)N)\b")
 def _nights_and_days(match: Match) -> str:
-    return f"{number(match['nights'])} night, {number(match['days'])} day"
+    """The length of a tour, as in "3N/4D"."""
+    names = ("night", "day") if match[0].endswith("D") else ("day", "night")
+    return f"{number(match['first'])} {names[0]}, {number(match['second'])} {names[1]}"
 
 
 @RULES.of(DIGIT, r"\d\d?(?=W[ ]?[x×/ \-][ ]?\d\d\b|W[ ]?[x×/ ][ ]?\d\dL|L(?<=W[ ]?[x×/ ][ ]?...))")

@@ -27,6 +27,11 @@ def _tennis_set(match: Match) -> str:
     return " ".join(_numbers(match)).replace("zero", "love")
 
 
+@RULES.of(DIGIT, r"\d\d?[\-–]\d\d?(?=[ ](?:split|rotation|formation|zone|defense)\b)")
+def _arrangement(match: Match) -> str:
+    return " ".join(_numbers(match))
+
+
 @RULES.of(DIGIT, r"\d\d?[\-–]\d\d?(?=[ ]record\b)")
 @RULES.of(DIGIT, rf"\d\d?[\-–]\d\d?{NO_MORE_DIGITS}", after=topics.ABOUT_RECORDS)
 def _wins_and_losses(match: Match) -> str:

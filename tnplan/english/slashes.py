@@ -66,7 +66,7 @@ def _expiry(match: Match) -> str:
 @RULES.of(DIGIT, r"(?:24/7/365|\d\d?(?:/\d\d?){2,3}(?=[ ](?:rule|split|budget|blend|ratio)))\b")
 @RULES.of(
     DIGIT,
-    r"\d{1,3}/\d{1,3}(?=[ ](?:ARM|count|ct|shrimp|split|rule|time|net)\b)|[123]\d5/[2-8][05](?=[ ]?Z?R\d\d)",
+    r"\d{1,3}/\d{1,3}(?=[ ](?:ARM|count|ct|shrimp|split|rule|time|net|wetsuit|ground|lean)\b)|[123]\d5/[2-8][05](?=[ ]?Z?R\d\d)",
 )
 def _run_of_numbers(match: Match) -> str:
     return " ".join(map(in_pairs, match[0].split("/")))
@@ -155,7 +155,7 @@ def _joint(match: Match) -> str | None:
         is_share = _is_kitchen_fraction(left, right) or topics.ABOUT_MATH.precedes(match)
         if has_decimals or not is_share:
             return " out of "
-    if topics.ABOUT_MATH.precedes(match) or _has_fraction_before(match):
+    if topics.ABOUT_MATH.precedes(match) or (left < 50 and _has_fraction_before(match)):
         return " over " if has_decimals else None
     if left <= right and (right in (10, 100) or (has_decimals and right in (4, 5))):
         return " out of "

@@ -31,7 +31,7 @@ RULES.fixed(r"\$", r"\$", "dollar")
 # A dash between two whole amounts, such as "$5-$10", "5mg-10mg" or "½-1", and between two airports.
 @RULES.of(
     "[-–]",
-    r"(?<=\b[A-Z]{1,2}\d{1,3})(?:–|-(?=[QH]\d\b))(?=[A-Z]{1,2}\d)|(?<=\b(?:XS|S|M))–(?=\d?X|L\b)",
+    r"(?<=\b[A-Z]{1,2}\d{1,3})(?:–|-(?=[QH]\d\b))(?=[A-Z]{1,2}\d)|(?<=\d[A-Z])–(?=\d)|(?<=\b(?:XS|S|M))–(?=\d?X|L\b)",
 )
 @RULES.of("[-–]", r"(?<=\b[A-Z]{3})–(?=[A-Z]{3}\b)|(?<=\bK)[\-–](?=\d)(?!12)")
 @RULES.of("[-–]", rf"(?<={FRACTION_CHARACTER}|\d/\d)[\-–](?=\d|{FRACTION_CHARACTER})")
@@ -51,6 +51,7 @@ def _dash_of_a_range(match: Match) -> str:
 # Any other hyphen between numbers is a pause, so that "350-900" has no "fifty-nine" in it.
 RULES.fixed("-", r"(?<=\d)-(?=\d)", ",")
 RULES.fixed("–", r"(?<=\p{L}[ ]|\()–(?=[\d$€£])", "minus")
+RULES.fixed("#", r"(?<=[ ]\*)#(?=\d)", "star hash")  # As dialled in "*#06#".
 # "#1", "C#", "#topic", and any other.
 RULES.fixed("#", r"(?<!(?i:number)[ ])#(?=[ ]?\d|[A-Z]{1,4}-?\d|:|[ ]is\b)", "number")
 RULES.fixed("#", r"#(?=[ ]?\d)", "")

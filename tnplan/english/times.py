@@ -46,7 +46,10 @@ def _verse(match: Match) -> str:
     r"(?P<left>\d\d?):(?P<right>[1-9]\d)(?![:.,]?\d|[ ]?[aApP]\.?[mM]\b)",
     after=topics.ABOUT_RATIOS,
 )
-@RULES.of(DIGIT, r"(?P<left>\d\d?):(?P<right>[1-9]\d)(?=[ ](?:ratio|scale|dilution|aspect|mix)\b)")
+@RULES.of(
+    DIGIT,
+    r"(?P<left>\d\d?):(?P<right>[1-9]\d)(?=(?:[ ][a-z]{2,12}-to-[a-z]{2,12})?[ ](?:ratio|scale|dilution|aspect|mix)\b)",
+)
 def _ratio_like_a_time(match: Match) -> str:
     return f"{number(match['left'])} to {number(match['right'])}"
 

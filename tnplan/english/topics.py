@@ -184,12 +184,14 @@ ABOUT_HEAT = Cue(
 ABOUT_CURRENT = Cue(
     words("""
     v volt volts current fuse breaker circuit charger charging draws draw output outlet adapter
-    resistor supply
+    resistor supply rated cord wire
     """),
     within=60,
 )
 ABOUT_CHEMISTRY = Cue(words("solution concentration molarity moles mol acid titrate dilute of"), 60)
 ABOUT_EYES = Cue(words("vision acuity eye eyes eyesight"), 60)
+ABOUT_PRINTERS = Cue(words("print prints printing printer scans scanner"), 60)
+ABOUT_COLORS = Cue(words("color colour colors colours hex background text css shade"), 60)
 ABOUT_BLOOD = Cue(words("blood donor donors donate"), 60)
 ABOUT_FLIGHTS = Cue(
     words("""
@@ -206,7 +208,11 @@ ABOUT_MENUS = Cue(
 )
 
 BEFORE_DATE = Cue(
-    [*DAYS, *SHORT_DAYS, *words("on due until till dated effective starting date deadline ends")],
+    [
+        *DAYS,
+        *SHORT_DAYS,
+        *words("on due between until till dated effective starting date deadline ends"),
+    ],
     between=r"(?:[ ]is)?[.,:]{0,2}[ ](?:\d\d?/\d\d?(?:[ ]?[\-–][ ]?|,[ ]|[ ](?:and|or|to)[ ])){0,3}",
 )
 BETWEEN = Cue(["between"], between=r"[ ][$€£]?[\d:.,]{1,12}[ ]?[\w.%°]{0,4}[ ]?")

@@ -186,6 +186,11 @@ def _pages_or_points(match: Match) -> Name:
     return ENGLISH_UNITS["pp"] if _value(match) >= 20 else Name("percentage point")
 
 
+def _parts_or_pages(match: Match) -> Name:
+    is_speed = topics.ABOUT_PRINTERS.precedes(match)
+    return Name("page per minute|pages per minute") if is_speed else ENGLISH_UNITS["ppm"]
+
+
 def _count_or_carats(match: Match) -> Name:
     return Name("carat") if _value(match) < 4 else ENGLISH_UNITS["ct"]
 
@@ -210,6 +215,7 @@ _CHOOSERS: dict[str, Callable[[Match], Name | None]] = {
     "d": _small_d,
     "T": _tablespoons,
     "pp": _pages_or_points,
+    "ppm": _parts_or_pages,
     "pt": _pints_or_points,
     "ct": _count_or_carats,
     "bps": _basis_points_or_bits,

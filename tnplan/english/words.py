@@ -70,7 +70,7 @@ SIZED_NOUNS = words("""
     cans tin jar bottle bag carton pack package packet block cube chunk piece slice strip round
     tablet capsule pill dose vial pan dish tray tub container dumbbell plate repeat interval sprint
     race final run screen monitor display TV charger battery drive batteries cable lens bulb glass glasses kettle jug tank model plan limit
-    ball recovery recoveries rest variant version fillet steak portion serving sachet stick pot tube
+    ball recovery recoveries variant version fillet steak portion serving sachet stick pot tube
     roll loaf patty patties walk ride hike loop swim session break
 """)
 """A measure before one of these gives the size of each, as in "400 g tins"."""
