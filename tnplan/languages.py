@@ -106,7 +106,8 @@ def _build_scanner(name: str) -> Scanner:
     if name != "other":
         before_markup = latex.opening_rules("zh" if name == "zh" else "en", may_switch=name != "en")
     if name == "mixed":  # English, except for an expression that Chinese follows.
-        rules += [_only_before_chinese(rule) for rule in mandarin.RULES]
+        before_markup += map(_only_before_chinese, mandarin.BEFORE_MARKUP)
+        rules += map(_only_before_chinese, mandarin.RULES)
     if name in ("en", "mixed"):
         rules += english.RULES
     if name == "zh":

@@ -1,6 +1,7 @@
 """Mandarin readings. The more particular an expression, the earlier its rule."""
 
 from tnplan.mandarin import (
+    abbreviations,
     arithmetic,
     codes,
     dates,
@@ -8,6 +9,7 @@ from tnplan.mandarin import (
     names,
     quantities,
     scores,
+    signs,
     slashes,
     symbols,
     times,
@@ -26,6 +28,8 @@ RULES = [
     *money.RULES,
     *slashes.RULES,
     *names.RULES,
+    *abbreviations.RULES,
+    *signs.RULES,
     *arithmetic.RULES,
     *quantities.RULES,
     *symbols.RULES,

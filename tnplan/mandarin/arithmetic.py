@@ -1,28 +1,15 @@
-"""Signs between numbers, and what else the same signs mean between words."""
+"""Calculations in plain text."""
 
 from tnplan.cues import Cue
 from tnplan.mandarin.numbers import number
-from tnplan.mandarin.words import COUNTS_NOTHING, MEASURE
+from tnplan.mandarin.words import COUNTS_NOTHING
 from tnplan.numerals import AMOUNT, DIGIT, SUPERSCRIPT, plain_form
 from tnplan.scanner import Match, Rules
 from tnplan.tables.common_words import words
 
-_MENU = Cue(
-    words("""
-        设置 点击 点按 单击 轻点 打开 进入 依次 选择 路径 菜单 前往 找到 首页 我的 文件 工具 面板
-        App 通用 选项 偏好 账户中心 个人中心 管理器
-    """),
-    between=r"[^，,。；;\n]*",
-    within=50,
-)
-_SUBTRACTION = Cue(words("= 计算 算 化简 求 方程 不等式 函数 式子 分解 展开 等于"), within=30)
+_MATHEMATICS = Cue(words("= 计算 化简 求解 求值 方程 不等式 函数 式子 分解 展开 等于"), within=30)
 
-_CALCULATE = Cue(words("计算 算 算一下 算一算 口算 化简"), between=r"[ ：:]{0,2}[\d./+×÷\- ]{0,24}")
-_MULTIPLE = Cue(
-    words("PE PB PS 估值 市盈率 市净率 倍速 倍率 速度 杠杆 变焦 提升 加速 放大 缩放 性能"),
-    within=16,
-)
-
+_CALCULATE = Cue(words("计算 算一下 算一算 口算 化简"), between=r"[ ：:]{0,2}[\d./+×÷\- ]{0,24}")
 _VARIABLE = r"(?<![A-Za-z]{3})[a-zπα-ω]"
 _OPERAND_BEFORE = rf"(?:[\d)）²³%]|{_VARIABLE})[ ]?"
 
@@ -33,9 +20,6 @@ BEFORE_MARKUP.fixed(r"\*", r"(?<=\d[ ]?[\p{Han}A-Za-z]{1,3})\*(?=\d)", "乘")
 
 RULES = Rules()
 
-# In a path through menus, an arrow is only a pause.
-RULES.fixed(r"[>＞→›»\-]", r"(?:->|[>＞→›»])(?![ ]?[\d=\-])", "，", after=_MENU)
-RULES.fixed("[>＞]", r"(?<=\p{Han}[”」]?[ ]?)[>＞](?=[ ]?[“「]?\p{Han}{1,8}[”」]?[ ]?[>＞])", "，")
 RULES.table(
     {"<": "小于", ">": "大于", "＜": "小于", "＞": "大于"},
     r"(?:(?<=[\w)）%|][ ]){}(?=[ ])|{}(?=[ ]?[\-−¥$]?\d)"
@@ -50,8 +34,10 @@ def _minuend(match: Match) -> str:
     return number(match[0])
 
 
+# A hyphen between numbers is a minus if the words around them ask for a result.
 RULES.fixed("-", r"(?<=\d[ ]?)-(?=[ ]?\d[\d./]{0,8}+[ ]?(?:的差|的结果|得|[+×÷]))", "减")
 RULES.fixed("-", r"(?<=\d[ ]?)-(?=[ ]?\d)", "减", after=_CALCULATE)
+# Otherwise it joins two fractions into a range, as in "1/3-1/2杯".
 RULES.fixed(r"[\-–]", r"(?<=\d/\d\d?[ ]?)[\-–](?=[ ]?\d\d?(?:/\d\d?)?+(?![ ]?[=+\-]))", "到")
 # A hyphen is a minus in an equation, or beside a power, a bracket or a variable with its factor.
 _MINUS = rf"(?<={_OPERAND_BEFORE})[\-−–]"
@@ -59,12 +45,10 @@ RULES.fixed(
     r"[\-−–]", rf"{_MINUS}(?=[ A-Za-z\d.+*×÷/()（）^%\-²³√π]{{1,24}}(?:[=＝≈<>≤≥]|等于))", "减"
 )
 RULES.fixed(
-    r"[\-−–]", rf"{_MINUS}(?=[ ]?(?:[\d(√π]|[a-z](?![a-z]{{2}})))(?<!\d-)", "减", after=_SUBTRACTION
+    r"[\-−–]", rf"{_MINUS}(?=[ ]?(?:[\d(√π]|[a-z](?![a-z]{{2}})))(?<!\d-)", "减", after=_MATHEMATICS
 )
 RULES.fixed(r"[\-−–]", r"(?<=(?:[²³]|\^\d|[\d(][a-cnxyz])[ ]?)[\-−–](?=[ ]?[\da-z(])", "减")
 RULES.fixed(r"[\-−]", r"(?<=[=(（][ ]?)[\-−](?=[a-z(√π])", "负")
-RULES.fixed("-", r"(?<=(?<![A-Za-z])[A-D]{1,3})-(?![ ]?[A-Za-z\d])(?=[ ]?[，。、级）]|的)", "减")
-
 # The coordinates of a point.
 RULES.fixed(",", r"(?<=[点标为是A-Z][ ]?[(（]-?[\d.]{1,5}),(?=[ ]?-?[\d.]{1,5}[)）])", "逗号")
 
@@ -80,39 +64,19 @@ RULES.fixed("[(（]", rf"[(（](?={_SUM}[)）](?:{_BINDS_AFTER}))", "括号")
 RULES.fixed("[)）]", rf"(?<={_BINDS_BEFORE}[(（]{_SUM})[)）]", "括号")
 RULES.fixed("[)）]", rf"(?<=[(（]{_SUM})[)）](?={_BINDS_AFTER})", "括号")
 
-RULES.fixed(r"\+", r"(?<=[同环]比[ ]|[同环]比)\+(?=\d)", "增长")
-RULES.fixed(r"\+", r"(?<=[涨增升][长加幅了]?[ ]?)\+(?=\d)", "")
-# A plus before a number is a sign, and one after a number means "more than".
-RULES.fixed(
-    r"\+", r"(?<=[\p{Han}：（(，][ ]?)(?<!\d[ ]?\p{Han}{1,3}[ ]?)\+(?=[\d¥$])(?!\d[ ]?天)", "正"
-)
-RULES.fixed(
-    r"\+",
-    rf"(?<=[0０万千wWkK])\+(?=[ ]?(?:{MEASURE}|[城国用好评门品粉阅播]))(?![ ]?[A-Za-z\d])",
-    "多",
-)
-
-RULES.fixed(
-    r"\+",
-    r"(?<=\d[ ]?(?:周?岁|年|个月|级|星))\+(?![ ]?[\dA-Za-z])(?=[的，。、）]|人群|儿童|经验)",
-    "以上",
-)
-
+# A slash divides between terms, and an "x" multiplies between sizes.
 RULES.fixed("/", r"(?<=[\d)][ ])/(?=[ ][\d(])|(?<=[)²³!π]|\d[a-z])/(?=[\d(a-z√])", "除以")
 RULES.fixed(
-    "/", rf"(?<=\d|{_VARIABLE})/(?=[\d(√π]|[a-z](?![a-z]{{2}}))", "除以", after=_SUBTRACTION
+    "/", rf"(?<=\d|{_VARIABLE})/(?=[\d(√π]|[a-z](?![a-z]{{2}}))", "除以", after=_MATHEMATICS
 )
 RULES.fixed(
     "[xX]",
     r"(?<=\d(?:[ ]?(?:[cm]m|m[lL]|k?g))?[ ]?)[xX](?=[ ]?\d)"
     r"|(?<=\p{Han}[ ]?)x(?=\d{1,2}(?![\d=+\-]))",
     "乘",
-    unless=_SUBTRACTION,
+    unless=_MATHEMATICS,
 )
 RULES.fixed("[xX]", r"(?<=\d[ ]?)[xX](?=[ ]?\d)", "乘")
-RULES.fixed("[xX×]", r"(?<=\d)[xX×](?=[ ]?(?:倍速|倍))", "")
-RULES.fixed("[xX×]", r"(?<=\d)[xX×](?=[ ]?(?:光学|数码|变焦|速|播放|杠杆|积分|放大|的速度))", "倍")
-RULES.fixed("[xX×]", r"(?<=\d)[xX×](?![A-Za-z\d+=\-]|[ ]\d)", "倍", after=_MULTIPLE)
 RULES.fixed("[!！]", r"(?<=\d|(?<![A-Za-z])n)!(?=[ ]?[=＝×/][ ]?[\d(n])", "的阶乘")
 
 

@@ -30,7 +30,7 @@ _CODE_WORDS = [
 _OFTEN_CODE_WORDS = words("""
     订单 运单 工单 保单 快递 包裹 处方 发票 合同 账户 护照 客服 航班 车次 列车 房间 客房 病房
     诊室 会议室 教室 型号 错误 报错 异常 返回 报警 火警 急救 回复 发送 发送至 发送到 短信至 短信到
-    单元 楼 栋 幢 国道 省道 股票 基金 转 打 联系 信用卡 储蓄卡 借记卡 银行卡 error code HTTP
+    单元 楼 栋 幢 国道 省道 股票 基金 打 联系 信用卡 储蓄卡 借记卡 银行卡 error code HTTP
 """)
 """What follows one of these is a code, unless it counts something."""
 
@@ -62,13 +62,14 @@ _LIKELY_CODE = Cue(
     within=90,
 )
 _TELEPHONE = Cue(_TELEPHONE_WORDS, between=_LEAD)
+_ABOUT_A_CALL = Cue(_TELEPHONE_WORDS)
 _TRADING = Cue(words("买入 卖出 持有 持仓 申购 赎回 自选 关注 股 ETF"), between=r"[的了票 ]{0,3}")
 _SIZE_WORDS = words("尺码 鞋码 页码 数码 加码 筹码 起码 均码 大码 小码 扫码 源码")
 _SIZE = Cue(_SIZE_WORDS, between=r"[^，。]{0,12}")
 _MAYBE_AMOUNT = Cue(
     [
         *_SIZE_WORDS,
-        *words("房间 客房 基金 股票 快递 转 打 返回 账户 信用卡 储蓄卡 银行卡 订单 发票"),
+        *words("房间 客房 基金 股票 快递 打 返回 账户 信用卡 储蓄卡 银行卡 订单 发票"),
     ],
     between=COPULA,
 )
@@ -80,7 +81,7 @@ _COUNTRY = r"(?:(?:\+\d{1,3}|\(\+\d{1,3}\))[ \-]?)?"
 _PHONES = (
     rf"{_COUNTRY}1[3-9]\d[ \-]?\d{{4}}[ \-]?\d{{4}}",
     rf"{_COUNTRY}(?:0\d{{2,3}}[ \-]|[(（]0\d{{2,3}}[)）][ ]?)\d{{3,4}}[ \-]?\d{{3,5}}",
-    r"0\d{2,3}-(?:1|9)\d{2,4}",  # A service, with its area code.
+    r"0\d{2,3}-[19]\d{2,4}",  # A service, with its area code.
     r"[48]00[ \-]?\d{3,4}[ \-]?\d{3,4}(?<!00000)",
     r"\+\d{1,3}(?:[ \-]\(?\d{1,8}\)?){2,5}|\+\d{1,3}[ \-]\d{5,11}",
     r"\d{4}(?:[ ]\d{4}){2,4}(?:[ ]\d{1,3})?",  # A bank card.
@@ -95,6 +96,7 @@ ANNOUNCED = Rules()
 RULES = Rules()
 
 
+# Two digits, then the short runs between the letters of a code, then any longer code.
 @ANNOUNCED.of(DIGIT, rf"\d{{2}}(?!\d){_NO_AMOUNT}(?!-)", after=_SHORT_CODE)
 @ANNOUNCED.of(DIGIT, r"(?<=[A-Za-z]-?)\d{1,2}(?![.\-]?\d)|\d{1,2}(?=-?[A-Z])", after=_CODE)
 @ANNOUNCED.of(
@@ -126,14 +128,20 @@ def _hexadecimal(match: Match) -> str:
 # Digits in a hash, and digits that a mask has left.
 @RULES.of(DIGIT, r"(?<=\d[a-f]{1,6})\d{2,32}|(?<=[a-f])\d{2}(?=[a-f])")
 @RULES.of(DIGIT, r"\d{3,6}(?=[ ]?[*＊]{2})|(?<=[*＊•]{2}[ ]?)\d{3,4}(?![\d.])")
+# The ticker of a share or a fund.
 @RULES.of(DIGIT, rf"(?:60[0135]|688|30[01]|51\d|159)\d{{3}}{COUNTS_NOTHING}", after=_TRADING)
+# An extension.
+@RULES.of(DIGIT, rf"(?<=\d{{4}}[ ]?转[ ]?)\d{{3,6}}{COUNTS_NOTHING}")
+@RULES.of(DIGIT, rf"(?<=转[ ]|转)\d{{3,6}}{COUNTS_NOTHING}", after=_ABOUT_A_CALL)
 # The digits of a mail address.
 @RULES.of(DIGIT, r"\d{2,16}+(?=(?:[A-Za-z_.][\w.]{0,16})?@[A-Za-z\d]{1,24}\.[a-z])")
 # A ticker in brackets after its name, or with its exchange.
 @RULES.of(DIGIT, r"(?<=[\p{Han}A-Z][ ]?[（(])\d{6}(?=[）)])|\d{4,6}(?=\.(?:S[HZS]|HK|BJ|OF))")
+# A number that names the noun after it.
 @RULES.of(
     DIGIT, rf"\d{{3,6}}(?<!00)(?={_LATER_ITEMS}[ ]?{any_of(_BEFORE_NOUNS)}(?![价费贷租程内外]))"
 )
+# A number after a word that often announces a code.
 @RULES.of(
     DIGIT, rf"\d{{3,32}}+(?<!00)(?>{_GROUPS}){COUNTS_NOTHING}", after=_LIKELY_CODE, unless=_SIZE
 )
@@ -143,12 +151,14 @@ def _hexadecimal(match: Match) -> str:
     after=_LIKELY_CODE,
     unless=_MAYBE_AMOUNT,
 )
+# A number that has the shape of a code, whatever stands around it.
 @RULES.of(r"[\d(（+]", f"(?:{'|'.join(_PHONES)}){NO_MORE_DIGITS}")
 def _digits(match: Match) -> str:
     groups = "，".join(map(as_a_code, regex.findall(r"\d+", match[0])))
     return f"加{groups}" if "+" in match[0] else groups
 
 
+# The mask of "138****5678" is a pause.
 RULES.fixed("[*＊]", r"(?<=\d[ ]?)[*＊]{3,12}(?=[ ]?\d)", "，")
 
 

@@ -18,6 +18,7 @@ _ERA = Cue(
     words("公元 公元前 生于 卒于 建于 建立于 成书于 灭亡于"),
     between=r"[ ]?(?:\d{1,4}[ ]?年?[ ]?[\-–—~～至到]前?[ ]?)?",
 )
+_YEAR_LABEL = Cue(words("年份 年度 年款"), between=COPULA)
 _PRICE = Cue(words("价 价格 仅 仅需 只要 满 减 余额 金额 共 约 达 第 数 量 等于"), between=COPULA)
 
 _DATE_WORDS = words("""
@@ -31,12 +32,17 @@ _DATE = Cue(
 )
 _EXPIRY = Cue(words("有效期 到期 到期日 失效日期 EXP"), between=rf"(?:格式|时间)?[至到]?{COPULA}")
 _CARD = Cue(["卡"], within=60)
-_AFTER_A_DATE = (
-    r"[ ]?(?:[（(]?(?:周|星期)[一二三四五六日天]|\d\d?[:：]\d\d|[上下中]午|[早晚]上|凌晨|当[天日晚]"
-    r"|出发|入住|退房|到期|截止|起飞|返程|送达|发货|开售|过期|失效|生效|开始|结束|上线|举行|开[赛幕学奖]|到[账货]|扣款|还款|零点|放假|期间|之前|前(?![后往进]))"
-)
-_PLANNED = any_of(words("出发 入住 退房 放假 开学 起飞 返程 发货 开售 到期 截止 当天"))
+_PLANS = words("出发 入住 退房 放假 开学 起飞 返程 发货 开售 到期 截止 当天")
 """Before one of these, even what looks like a decimal is a date."""
+
+_EVENTS = words("""
+    上午 下午 中午 早上 晚上 凌晨 零点 当日 当晚 之前 期间 送达 过期 失效 生效 开始 结束 上线 举行
+    开赛 开幕 开奖 到账 到货 扣款 还款
+""")
+_AFTER_A_DATE = (
+    r"[ ]?(?:[（(]?(?:周|星期)[一二三四五六日天]|\d\d?[:：]\d\d|前(?![后往进])"
+    rf"|{any_of(_PLANS + _EVENTS)})"
+)
 
 RULES = Rules()
 
@@ -69,17 +75,20 @@ def _expiry(match: Match) -> str:
     return f"{each_digit(match['year'])}年{ordinal(match['month'])}月"
 
 
+# A month and a day need a leading zero or a word around them, or they would be a fraction.
 @RULES.of(DIGIT, rf"(?=0\d[/\-]\d\d|\d\d/0){MONTH}[/\-]{DAY}(?![./:]?\d)(?![ ]?[点时月号日])")
 @RULES.of(DIGIT, rf"{MONTH}/{DAY}(?=(?:[ ]?[\-–~～至到][ ]?{_SHORT_DATE})?{_AFTER_A_DATE})")
-@RULES.of(DIGIT, rf"(?<![A-Za-z][ ]?){MONTH}\.{DAY}(?=[ ]?{_PLANNED})")
+@RULES.of(DIGIT, rf"(?<![A-Za-z][ ]?){MONTH}\.{DAY}(?=[ ]?{any_of(_PLANS)})")
 @RULES.of(DIGIT, rf"(?=\d\d-\d\d[ ]\d\d?:){MONTH}-{DAY}")
 @RULES.of(DIGIT, rf"{MONTH}/{DAY}(?![/的]){COUNTS_NOTHING}", after=_DATE)
 @RULES.of(
     DIGIT, rf"(?<=[在从至到自于][ ]?){MONTH}/(?P<day>1[1345789]|2\d|3[01])(?![/的]){COUNTS_NOTHING}"
 )
 @RULES.of(DIGIT, rf"{MONTH}[/.]{DAY}[ ]?(?P<suffix>[日号])(?![线楼均元])")
+# A month with its year.
 @RULES.of(DIGIT, rf"(?=0|1[0-2]){MONTH}[/\-]{YEAR}{NO_MORE_DIGITS}")
 @RULES.of(DIGIT, rf"{YEAR}(?:[/\-](?=\d\d)|\.(?=0)){MONTH}{NO_MORE_DIGITS}(?![ ]?[元万%])")
+# A whole date.
 @RULES.of(DIGIT, rf"{MONTH}(?P<mark>[/\-]){DAY}(?P=mark){YEAR}{NO_MORE_DIGITS}")
 @RULES.of(DIGIT, rf"{YEAR}(?P<mark>[/.]){MONTH}(?P=mark){DAY}(?=-\d)")
 @RULES.of(DIGIT, rf"{ISO_DATE}(?:T(?=\d\d:)|(?P<suffix>[日号])(?![期程志]))?")
@@ -92,14 +101,16 @@ def _date(match: Match) -> str:
 _MORE_YEARS = rf"(?:[ ]?[、，,至到和与或及][ ]?{_A_YEAR}){{0,4}}"
 
 
+# A recent year without its 年, as in "2026世界杯", "Office 2021" and "2020-2023".
 @RULES.of(
     DIGIT,
-    rf"(?P<first>{_RECENT_YEAR})(?=[ ]?\p{{Han}}|[）)》]){COUNTS_NOTHING}"
-    r"(?![ ]?(?:起|左右|以[上下内]))",
+    rf"(?P<first>{_RECENT_YEAR})(?=[ ]?\p{{Han}}|[）)》]){COUNTS_NOTHING}",
     unless=_PRICE,
 )
 @RULES.of(DIGIT, rf"(?<=[a-z][ ]?|FY)(?P<first>{_RECENT_YEAR}){COUNTS_NOTHING}")
 @RULES.of(DIGIT, rf"(?P<first>{_RECENT_YEAR}){DASH}(?P<last>{_RECENT_YEAR}){COUNTS_NOTHING}")
+@RULES.of(DIGIT, rf"(?P<first>{_A_YEAR}){COUNTS_NOTHING}", after=_YEAR_LABEL)
+# A year before 年 or its like, unless it is a round length of time.
 @RULES.of(
     DIGIT,
     rf"(?P<first>{_A_YEAR})(?:{DASH}(?P<last>{_A_YEAR}))?"
@@ -107,6 +118,7 @@ _MORE_YEARS = rf"(?:[ ]?[、，,至到和与或及][ ]?{_A_YEAR}){{0,4}}"
     r"(?<![1-9]000(?=[ ]?[款级])|(?:20|1[0-8])00(?=[ ]?年(?:前(?!后)|来|以上)))",
     unless=_SPAN,
 )
+# Years of history, which may have three digits, as in "李白（701—762）".
 @RULES.of(DIGIT, rf"(?P<first>\d{{3,4}})(?:{DASH}(?P<last>\d{{3,4}}))?(?=[ ]?年)", after=_ERA)
 @RULES.of(
     DIGIT,
@@ -114,6 +126,7 @@ _MORE_YEARS = rf"(?:[ ]?[、，,至到和与或及][ ]?{_A_YEAR}){{0,4}}"
     rf"(?:(?<=\p{{Han}}[（(]\d{{3,4}}){DASH}(?P<last>1?\d{{3}})(?=[）)])"
     rf"|{DASH}(?P<last>1?\d{{3}})(?=[ ]?年))",
 )
+# A year without its century, as in "95后" and "98年出生".
 @RULES.of(
     DIGIT,
     r"(?P<first>0\d(?=[ ]?[年级届款])|(?:[5-9][05]|0[05]|10)(?=[ ]?后(?![面来]))"

@@ -1,14 +1,19 @@
 """Numbers that are part of a name: products, trains, services and well-known days."""
 
 from tnplan.cues import Cue
-from tnplan.mandarin.numbers import as_a_code, cardinal, count, each_digit, number
+from tnplan.mandarin.numbers import as_a_code, cardinal, each_digit, number
 from tnplan.mandarin.words import COPULA, COUNTS_NOTHING
 from tnplan.numerals import DIGIT, roman_value
 from tnplan.scanner import Match, Rules, any_of
-from tnplan.tables.common_words import pairs, words
+from tnplan.tables.common_words import words
 
-_SERVICES = r"(?:955\d\d|95[1-3]\d\d|123\d\d|1212[13]|100(?:86|10)|96110|11185|11183)"
+_SERVICES = (
+    r"(?:955\d\d|95[1-3]\d\d|123(?:06|15|20|33|45|66|78)|1212[13]|100(?:86|10)|96110|11185|11183)"
+)
 """The short telephone numbers of banks, carriers and public services."""
+
+_WELL_KNOWN = r"985|211|996|618|40[1345]|50[234]"
+"""Kinds of university, working hours, a sale, and the commonest errors of HTTP."""
 
 _NOUNS_BY_NAME = {
     "110 119 120 122 114 999 911": "报警 急救 救护 求助 火警 指挥 中心 接警 查号 事件",
@@ -32,17 +37,18 @@ _NAMED = "|".join(
 )
 _MAKER = Cue(
     words("""
-        波音 空客 骁龙 天玑 麒麟 锐龙 酷睿 保时捷 标致 宝马 奔驰 沃尔沃 法拉利 诺基亚 歼 台北 京东
-        天猫 淘宝 985 985、 985/ 985和 985或
+        波音 空客 骁龙 天玑 麒麟 锐龙 酷睿 保时捷 标致 宝马 奔驰 沃尔沃 法拉利 诺基亚 歼
+        985 985、 985/ 985和 985或
     """),
     between=r"[ ]?(?:[3579][ ])?",
 )
 _AMOUNT = Cue(
     words("""
         余额 金额 价格 售价 单价 总价 原价 现价 报价 额度 工资 月薪 收入 支出 合计 共计 总计
-        共 约 达 人数 积分 步数 销量 数量 得分 分数 总分 库存 结果 等于 = 答案 指数
+        共 约 达 人数 积分 步数 销量 数量 得分 分数 总分 成绩 考了 库存 结果 等于 = 答案 指数
         AQI IQ GDP BMI CPI TOP SPF PM2.5 PM10 GMAT GRE SAT TOEFL TOEIC ELO DPI PPI QPS
-        TPS MTU RMB CNY USD HKD EUR JPY GBP Fortune
+        TPS MTU RMB CNY USD HKD EUR JPY GBP Fortune Level Price Score Total Size Count
+        HDL LDL PLT WBC RBC Hb HGB ALT AST GGT ALP UA Cr CK TG TC HR SBP DBP IgE AFP HCG
     """),
     between=COPULA,
 )
@@ -55,22 +61,29 @@ _PERMISSIONS = Cue(words("chmod umask 权限"), between=rf"(?:[ ]-R)?(?:设置�
 RULES = Rules()
 
 
-@RULES.of(DIGIT, rf"(?:{_SERVICES}|985|211|996|40[1345]|50[234]){COUNTS_NOTHING}", unless=_AMOUNT)
+@RULES.of(DIGIT, rf"(?:{_SERVICES}|{_WELL_KNOWN}){COUNTS_NOTHING}", unless=_AMOUNT)
 @RULES.of(DIGIT, _NAMED)
+# A dive.
+@RULES.of(DIGIT, r"[1-6]0[1-9](?=[A-D](?![A-Za-z\d]))")
+# A resolution.
 @RULES.of(DIGIT, r"\d{3,4}(?=[pP](?!\p{Latin}))(?<=480|720|1080|1440|2160|360)")
 @RULES.of(DIGIT, rf"\d{{3,4}}(?:-\d{{3}})?(?:{COUNTS_NOTHING}|(?=[A-Z]))", after=_MAKER)
-@RULES.of(DIGIT, r"\d\d[1-9](?=[BCD](?![A-Za-z\d]))")
+@RULES.of(DIGIT, r"(?<=台北)101(?!\d)")
+# As in "IP68" and "x86".
 @RULES.of(DIGIT, r"(?<=IP)[4-6]\d(?!\d)|(?<=(?<![\w])[xX])(?:86|64)(?!\d)")
-# A train or a flight, a model with its letters, and one that follows its maker's name.
+# A train or a flight.
 @RULES.of(DIGIT, r"(?<=[A-Z][ ]?)\d{3,4}(?=[ ]?次)|(?<=[A-Z]{2})\d{4}(?![\d.])", unless=_AMOUNT)
+# A model with its letters. A round number, as in "H100", is said whole.
 @RULES.of(
     DIGIT,
-    r"(?<=[A-Za-z]-?|[a-z]\d-)(?<!\d[ ]?[xX]|\d[A-Za-z]{1,3}-)(?![1-9]0{2,3}(?!\d))\d{3,32}+(?!\.\d)",
+    r"(?<=[A-Za-z]-?|[a-z]\d-)(?<!\d[ ]?[xX]|\d[A-Za-z]{1,3}-)"
+    r"(?![1-9]0{2,3}(?!\d))\d{3,32}+(?!\.\d)",
     unless=_AMOUNT,
 )
+# A model after its brand, unless it ends like a price.
 @RULES.of(
     DIGIT,
-    r"(?<=[A-Z][A-Za-z]{1,12}[ ]|[A-Z]\d[ ])\d{3,6}+(?<!\D\d00|000|99)"
+    r"(?<=[A-Z][A-Za-z]{1,12}[ ]|[A-Z]\d[ ])\d{3,6}+(?<!\D\d00|000|99|128|256|512|1024|2048|4096)"
     rf"(?:{COUNTS_NOTHING}|(?=[A-Z][ \p{{Han}}]))",
     unless=_AMOUNT,
 )
@@ -135,18 +148,7 @@ def _motor_oil(match: Match) -> str:
 
 # The hyphen of a name such as 歼-20 negates nothing.
 RULES.fixed(
-    "-", r"(?<=[歼苏运轰直图米安伊]|米格|东风|红旗|新冠|欧米伽|[ωΩ])(?<!\d[ ]?.)-(?=\d)", ""
+    "-",
+    r"(?<=[歼苏运轰直图米安伊]|米格|东风|红旗|新冠|欧米伽|[ωΩ])(?<!\d[ ]?.)-(?=\d{1,3}(?![\d.%]))",
+    "",
 )
-
-# How often a dose is taken.
-_SCHEDULES = pairs("qd 每日一次, bid 每日两次, tid 每日三次, qid 每日四次, qn 每晚一次, prn 必要时")
-RULES.table(_SCHEDULES, r"(?<=[\d克片粒次服g，][ ]?|[ ]po[ ]|m[lL][ ]){}(?![A-Za-z])")
-
-
-@RULES.of("[qQ]", r"(?<![A-Za-z])[qQ](?P<hours>\d\d?)[h](?![A-Za-z])")
-def _every_few_hours(match: Match) -> str:
-    return f"每{count(match['hours'])}小时一次"
-
-
-RULES.fixed("[Nn]", r"N[Oo]\.[ ]?(?=[1-9]\d?(?!\d))", "第")
-RULES.fixed("[Nn]", r"N[Oo]\.[ ]?(?=\d)", "编号")

@@ -13,11 +13,14 @@ _RESULTS = words("""
     赢 胜 负 输 平 领先 落后 击败 战胜 不敌 获胜 取胜 战平 逼平 打平 绝杀 逆转 淘汰 横扫 力克 轻取
     惜败 告负 拿下 夺冠 晋级 击退 力压 扳平 反超 锁定 险胜 大胜 完胜 小胜 惜负 惨败 爆冷 零封 战成
 """)
+_CLEAR_RESULTS = [result for result in _RESULTS if len(result) > 1]
+"""The single characters also end other words, such as 水平 and 运输."""
+
 _RATIO_WORDS = words("""
     比例 比率 比值 比例尺 配比 之比 的比 水比 粉比 宽比 高比 纵横比 压缩比 师生比 稀释 兑水
     赔率 滴度
 """)
-_PAIR = r"\d{1,3}[ ]?[:：\-–][ ]?\d{1,3}"
+_PAIR = r"\d{1,3}[ ]?[:：\-–][ ]?(?!0\d)\d{1,3}"
 _TIEBREAK = r"(?:[（(][\d:\-]{1,5}[）)])?"
 _EARLIER_SCORES = rf"[ ：:]{{0,3}}(?:{_PAIR}{_TIEBREAK}[ ]?[、，,和到至或~～\-][ ]?){{0,6}}"
 _SCORE_LINKS = any_of(
@@ -28,16 +31,17 @@ _RATIO_LINKS = any_of(
 )
 
 _SCORE = Cue(
-    [*_RESULTS, *words("比分 得分 局分 总分 战绩 战至 打 半场 点球 抢七 首局 决胜局")],
+    [*_CLEAR_RESULTS, *words("赢 胜 比分 得分 局分 总分 战绩 战至 打 半场 点球 抢七 首局 决胜局")],
     between=rf"{_SCORE_LINKS}{{0,3}}{_EARLIER_SCORES}",
     within=70,
 )
-_SCORE_NEARBY = Cue(["比分"], between=r"\p{Han}{1,4}[ ]?")
+_SCORE_NEARBY = Cue(["比分"], between=r"(?!析)\p{Han}{1,4}[ ]?")
 _RATIO = Cue(_RATIO_WORDS, between=rf"{_RATIO_LINKS}{{0,4}}{_EARLIER_SCORES}")
 _GAME = Cue(
     [
-        *(result for result in _RESULTS if len(result) > 1),
-        *words("比分 比赛 主场 客场 半场 全场 决赛 联赛 首盘 首局 首节 回合 加时 点球 队"),
+        *_CLEAR_RESULTS,
+        *words("比分 比赛 主场 客场 半场 全场 决赛 联赛 首盘 首局 首节 回合 加时 点球"),
+        *words("主队 客队 中国队 国足 国乒 女排 男篮 女篮"),
     ],
     within=60,
 )
@@ -45,7 +49,7 @@ _FORMATION = Cue(words("阵型 阵形 排出 摆出 变阵 改打 主打"), with
 
 _RESULT_FOLLOWS = (
     rf"(?:[ ]?[、，,][ ]?{_PAIR}){{0,4}}[ ]?(?:[主客]场|暂时?)?"
-    rf"(?:的[总大]?比分|{any_of(_RESULTS)})(?![方米均时台日责利入出])"
+    rf"(?:的[总大]?比分|{any_of(_RESULTS)})(?![方米均时台日责利入出仓常板价])"
 )
 _RATIO_FOLLOWS = (
     r"[ ]?的?(?:比例|比率|稀释|配比|兑|混合|调配|冲泡|勾兑|粉水比|[车船航]模|模型|手办|地图|沙盘)"
@@ -81,7 +85,3 @@ _SHOOTING = Cue(words("投篮 三分 三分球 罚球 两分球 运动战"), bet
 @RULES.of(DIGIT, r"(?P<made>\d\d?)/(?P<tried>\d\d?)(?![\d/])", after=_SHOOTING)
 def _shots(match: Match) -> str:
     return f"{count(match['tried'])}投{count(match['made'])}中"
-
-
-RULES.fixed("[vV]", r"(?<=\d)[vV](?=\d(?![\dA.]))", "对")
-RULES.fixed("[vV]", r"(?<![A-Za-z])(?i:vs)\.?(?![A-Za-z\d]|[ ]Code)", "对")
