@@ -92,8 +92,10 @@ class Download:
             self.inbox.end()
 
     async def _let_start(self) -> None:
+        # On Python 3.11, `wait_for` would lose a cancellation that came just as the audio did.
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._has_audio.wait(), self._head_start_seconds)
+            async with asyncio.timeout(self._head_start_seconds):
+                await self._has_audio.wait()
         if self._failed_tries:  # The upstream is in trouble, and this segment is needed first.
             await self._has_audio.wait()
 

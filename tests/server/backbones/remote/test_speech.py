@@ -152,6 +152,22 @@ def test_one_segment_is_fetched_ahead_and_any_ending_closes_both(client, stand_i
     assert sorted(stand_in.texts) == [FIRST, SECOND]
 
 
+def test_a_cancel_just_as_the_first_audio_comes_leaves_no_request_open(client, stand_in):
+    stand_in.speak = stalling_after(wav_header(), noise_for(FIRST))
+    for _ in range(20):
+        start(client, TEXT)
+        client.listen_through(1)
+        client.send("cancel")
+        client.finish()
+    assert all(request.was_hung_up_on.wait(20) for request in stand_in.requests)
+
+
+def test_the_segment_after_a_break_is_fetched_ahead_too(client, stand_in):
+    stand_in.speak = stalling_after(wav_header(), noise_for(FIRST))
+    start(client, f'{FIRST} <break time="1s"/> {SECOND}')
+    assert eventually(lambda: SECOND in stand_in.texts)
+
+
 def test_a_stalled_request_holds_up_no_other_session(server, client, stand_in):
     stand_in.script.append(stalling_after())
     start(client, FIRST)
