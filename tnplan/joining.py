@@ -2,6 +2,7 @@
 
 from tnplan.scanner import Scanner, key_at
 
+_STOPS = ("?", "!")
 _PARAGRAPH_END = 2
 """So many line ends with no word between them end a paragraph, or a heading."""
 
@@ -11,27 +12,28 @@ class Joiner:
 
     _last_said = "\n"
     _rewrote_last = False  # Whether the last piece was read other than as written.
-    _follows_markup = False
+    _follows_seam = False  # A tag, "?" or "!", after which a capital starts a new word.
     _line_kind = ""  # "block" for a list item or a table row, or "heading".
     _line_ends = _PARAGRAPH_END  # Since anything else was said.
 
     def join(self, spoken: str, visible: str, kind: str) -> str:
         """Add the space that makes "A4" into "A four", and the stop that ends a list item."""
-        if kind == "plain" and not self._rewrote_last and not self._follows_markup:
+        if kind == "plain" and not self._rewrote_last and not self._follows_seam:
             self._last_said = spoken[-1]  # Most pieces need no more than this.
             if spoken != " ":
                 self._line_ends = 0
+                self._follows_seam = spoken in _STOPS
             return spoken
         is_rewritten = spoken != visible
         if spoken == "\n" or kind == "paragraph":
             spoken = self._end_line(spoken, kind)
         elif not visible:
-            self._follows_markup = True
+            self._follows_seam = True
             is_rewritten = self._rewrote_last
-        elif is_rewritten or self._rewrote_last or self._follows_markup:
+        elif is_rewritten or self._rewrote_last or self._follows_seam:
             if self._would_run_together(spoken[:1], is_rewritten or self._rewrote_last):
                 spoken = " " + spoken
-            self._follows_markup = False
+            self._follows_seam = visible in _STOPS
         if kind == "block" or kind == "heading":
             self._line_kind = kind
         if spoken:
@@ -42,6 +44,8 @@ class Joiner:
         return spoken
 
     def _would_run_together(self, first: str, is_expression: bool) -> bool:
+        if self._last_said in _STOPS:
+            return first.isupper()
         if not _is_spaced(self._last_said):
             return is_expression and self._last_said == "," and _is_spaced(first)
         # A tag inside a word leaves it whole, but one before a capital parts two.

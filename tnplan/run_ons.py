@@ -16,7 +16,7 @@ _NAMESPACES = words("""
 """)
 _NOT_BEFORE_A_SENTENCE = any_of([*_NAMESPACES, *TITLES, *TITLES_OR_STREETS])
 
-_WORD_END = r"(?![\w(]|\.[A-Za-z])"
+_WORD_END = rf"(?![\w(]|\.(?!{any_of(SENTENCE_STARTERS)}\b)[A-Za-z])"
 _STARTER = rf"{any_of(SENTENCE_STARTERS)}{_WORD_END}"
 _CAPITALIZED = rf"(?!{any_of(_ENDINGS_OF_NAMES)}\b)\p{{Lu}}\p{{Ll}}{{1,20}}{_WORD_END}"
 
@@ -30,6 +30,5 @@ RULES = Rules()
     rf"(?<!\b{_NOT_BEFORE_A_SENTENCE}|[A-Za-z][./_][A-Za-z]{{1,20}})\.(?={_CAPITALIZED})",
     unless=IN_CODE,
 )
-@RULES.of("[!?]", r"(?<=\w)[!?](?=\p{Lu}[\p{Ll} '’])", unless=IN_CODE)
 def _with_its_space(match: Match) -> str:
     return f"{match[0]} "

@@ -163,7 +163,9 @@ def _mark(match: Match, wording: _Wording) -> str:
     *earlier_lines, line = before(match).split("\n")
     if line.startswith("#"):
         return ""
-    previous_line = next((each for each in reversed(earlier_lines) if each), "")
+    if not line.strip():  # Lines that start with marks make a list even with blank lines between.
+        earlier_lines = [each for each in earlier_lines if each]
+    previous_line = earlier_lines[-1] if earlier_lines else ""
     others = previous_line + (match["next_line"] or "") + (line + match["rest"]).replace(mark, "")
     is_decoration = mark in _TICKS and mark not in _BOXES and not _ANY_MARK.search(others)
     if is_decoration and not _AFTER_LABEL.search(line):

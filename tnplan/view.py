@@ -183,8 +183,8 @@ class View:
         return length
 
     def _start_line(self) -> None:
+        self._paragraph.end_line(self._line)
         self._line = ""
-        self._paragraph.end()
         self._in_element = False
         self._is_bold = False
         self._is_bold_line = False

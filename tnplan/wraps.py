@@ -22,6 +22,10 @@ _LONGEST_LOWER_CASE_ITEM = 30
 _RAGGED_MARGIN = 12
 """The lines of one wrapped paragraph differ in width by about this much."""
 
+# These two are in characters.
+_LONGEST_CHINESE_VERSE = 8
+_SHORTEST_CHINESE_WRAP = 4
+
 _ENDS_NO_LINE = frozenset(
     words("a an the of and or nor but my your our their its than per very whose into")
 )
@@ -60,14 +64,16 @@ _LOWER_CASE_WORD = regex.compile(r"\b\p{Ll}{2,}")
 # The rest are patterns for what comes after the line end.
 _INDENT = r"\r?\n?[ \t]{0,16}"
 _QUOTE_MARKS = r"(?:>[ ]?){0,4}"
+_INLINE_TAGS = "a|b|i|u|em|strong|code|span|spell|say-as|sub|emphasis|prosody|mark"
 _NEW_BLOCK = (
     r"[\s|>\p{So}•·]|[\-*+][ ]|#{1,6}[ ]|```|~~~|[\-*_=]{3}|\$\$|\\[\[\]]|[a-z][.)][ ]"
-    r"|\[[^\]\n ]{1,30}\]:|\[\d{1,3}\][ ]\p{Lu}|<(?!/?(?:a|b|i|em|strong|code|span)[ >])"
+    r"|\[[^\]\n ]{1,30}\]:|\[\d{1,3}\][ ]\p{Lu}"
+    rf"|<(?!/?(?i:{_INLINE_TAGS})[ >/])"
     r"|[一二三四五六七八九十]{1,2}、|（[\d一二三四五六七八九十]{1,2}）|\Z"
 )
 _LIST_NUMBER = r"(?P<number>\d{1,3})(?:[.)](?=[ \p{Han}])|、)"
-_OPENERS = r"""(?:[*_`"'“‘(\[]|</?[a-z]{1,6}(?:[ ][^<>\n]{0,80})?>){0,4}"""
-_FIRST = rf"{_OPENERS}(?P<first>\p{{Lu}}\p{{Ll}}{{0,7}}|.|)"
+_OPENERS = r"""(?:[*_`"'“‘(\[!]|</?[A-Za-z\-]{1,8}(?:[ ][^<>\n]{0,80})?>){0,4}"""
+_FIRST = rf"{_OPENERS}(?P<first>\p{{Lu}}[\p{{L}}\d\-]{{0,7}}|.|)"
 _FOUR_WORDS = r"(?:[^\s.!?]{1,20}[ ]){4}"
 _NEXT_LINE = (
     r"(?P<text>[^\r\n]{0,56}?)"
@@ -87,14 +93,18 @@ class Paragraph:
 
     _wrapped_width = 0  # Of the line before, if that was wrapped.
     _is_list_item = False
+    _is_verse = False  # Whether the line before was short on purpose, as this one then may be.
 
-    def end(self) -> None:
+    def end_line(self, line: str) -> None:
+        """For a line end that is no wrap."""
+        text = line.strip()
+        self._is_verse = text[-1:].isalnum() and not _STANDS_ALONE.match(text)
         self._wrapped_width = 0
         self._is_list_item = False
 
     def wrap_after(self, line: str, ahead: Ahead, is_in_element: bool) -> Wrap | None:
         """`ahead` starts at the line's end. In an HTML element, no line is short on purpose."""
-        text = line.strip(" \t>")
+        text = line.lstrip(" \t>").rstrip()
         if not text or _STANDS_ALONE.match(text):
             return None
         ends_sentence = final_boundary(text) is Boundary.SENTENCE
@@ -111,22 +121,23 @@ class Paragraph:
         first_match = following.match(_FIRST)
         assert first_match
         first = first_match["first"]
-        is_unspaced = _IS_UNSPACED.search(text[-1] + first) is not None
+        is_chinese = _is_in_chinese(text, first, is_full)
         if ends_sentence:
             goes_on = _goes_on_after_abbreviation(text, first)
-        elif is_unspaced:
+        elif is_chinese:
             goes_on = self._chinese_goes_on(text, following, is_full)
         elif first.islower():
             goes_on = self._lower_case_goes_on(text, following, is_full)
         else:
             is_indented = gap[0][-1] in " \t"
             is_set_apart = line.endswith("  ") or (is_list_item and not is_indented)
-            goes_on = _capital_goes_on(text, first, following, is_full, is_set_apart)
+            goes_on = self._capital_goes_on(text, first, following, is_full, is_set_apart)
         if not goes_on:
             return None
         self._wrapped_width = _width(text)
         self._is_list_item = is_list_item
-        needs_no_space = is_unspaced or line[-1] == " " or _ends_in_hyphen(text)
+        self._is_verse = False
+        needs_no_space = is_chinese or line[-1] == " " or _ends_in_hyphen(text)
         return Wrap(len(gap[0]), "" if needs_no_space else " ")
 
     def _is_full(self, text: str) -> bool:
@@ -146,7 +157,7 @@ class Paragraph:
             return False
         if len(text) > _LONGEST_LOWER_CASE_ITEM:
             return True
-        is_like_next_line = text[0].islower() and not self._wrapped_width
+        is_like_next_line = self._is_verse or (text[0].islower() and not self._wrapped_width)
         if not is_like_next_line and not text.isalnum():
             return True
         # As in "apples", "pears" and "plums", unless the next line is part of a sentence.
@@ -154,6 +165,32 @@ class Paragraph:
         if next_line is None:
             return True
         return bool(next_line["stop"]) and " " in f"{text}{next_line['text']}"
+
+    def _capital_goes_on(
+        self, text: str, first: str, following: Ahead, is_full: bool, is_set_apart: bool
+    ) -> bool:
+        """For a next line that starts with a capital, a digit or a symbol."""
+        last_word = _last_word(text)
+        if last_word in _ENDS_NO_LINE or _ends_in_hyphen(text):
+            return True
+        if is_set_apart or first in _STARTERS or text[-1] == ":":
+            return False
+        is_labelled = _LABELLED.match(text) is not None
+        if (is_labelled or not is_full) and following.match(_OPENERS + _LABEL):
+            return False
+        if last_word in _RARELY_ENDS_A_LINE:
+            return True
+        lower_case_words = len(_LOWER_CASE_WORD.findall(text))
+        if is_full:
+            return lower_case_words > 0
+        is_prose = lower_case_words >= 2 and not text[0].isdecimal() and text[-1] != ","
+        if self._is_verse or is_labelled or not is_prose:
+            return False
+        # A short line of prose was wrapped if the next one is no longer, and ends its sentence.
+        next_line = following.match(_NEXT_LINE)
+        if next_line is None or len(next_line["text"]) > len(text) + _RAGGED_MARGIN:
+            return False
+        return bool(next_line["stop"] or following.after(next_line).match(r"\n?[ ]{0,16}\p{Ll}"))
 
     def _chinese_goes_on(self, text: str, following: Ahead, is_full: bool) -> bool:
         if text[-1] in ":：" or (_LABELLED.match(text) and following.match(_LABEL)):
@@ -164,11 +201,18 @@ class Paragraph:
             return True
         if text[-1].isdecimal() and following.match(r"[万亿千元个年月日号岁倍%]"):
             return True
-        # A title or a line of verse has no comma of its own, or is as long as the next.
-        if "，" not in text[:-1]:
+        if text[-1] in "，、" and len(text) > _LONGEST_CHINESE_VERSE:
+            return True
+        if self._is_verse or len(text) < _SHORTEST_CHINESE_WRAP or _LABELLED.match(text):
             return False
+        # What follows a title or a line of verse is at least as long. The end of a sentence is not.
         next_line = following.match(_NEXT_LINE)
-        return bool(next_line and next_line["stop"] and len(next_line["text"]) < len(text))
+        if next_line is None:
+            return False
+        if next_line["stop"]:
+            return len(next_line["text"]) < len(text)
+        is_cut_at_same_width = len(next_line["text"]) == len(text) > _LONGEST_CHINESE_VERSE
+        return is_cut_at_same_width and "，" not in text
 
 
 def _starts_block(following: Ahead, may_be_prose: bool) -> bool:
@@ -201,30 +245,14 @@ def _goes_on_after_abbreviation(text: str, first: str) -> bool:
     return is_title_or_initial and first not in _STARTERS and not text[0].isdecimal()
 
 
-def _capital_goes_on(
-    text: str, first: str, following: Ahead, is_full: bool, is_set_apart: bool
-) -> bool:
-    """For a next line that starts with a capital, a digit or a symbol."""
-    last_word = _last_word(text)
-    if last_word in _ENDS_NO_LINE or _ends_in_hyphen(text):
+def _is_in_chinese(text: str, first: str, is_full: bool) -> bool:
+    """Whether a wrap before `first` is no space. Chinese is cut anywhere, even in a number."""
+    around = text[-1] + first[:1]
+    if _IS_UNSPACED.search(around):
         return True
-    if is_set_apart or first in _STARTERS or text[-1] == ":":
+    if _IS_UNSPACED.search(text[-12:]) is None or _LABELLED.match(text):
         return False
-    is_labelled = _LABELLED.match(text) is not None
-    if (is_labelled or not is_full) and following.match(_OPENERS + _LABEL):
-        return False
-    if last_word in _RARELY_ENDS_A_LINE:
-        return True
-    lower_case_words = len(_LOWER_CASE_WORD.findall(text))
-    if is_full:
-        return lower_case_words > 0
-    if is_labelled or lower_case_words < 2 or text[0].isdecimal() or text[-1] == ",":
-        return False
-    # A short line of prose was wrapped if the next one is no longer, and ends its sentence.
-    next_line = following.match(_NEXT_LINE)
-    if next_line is None or len(next_line["text"]) > len(text) + _RAGGED_MARGIN:
-        return False
-    return bool(next_line["stop"] or following.after(next_line).match(r"\n?[ ]{0,16}\p{Ll}"))
+    return not around.isalnum() or (is_full and around.isdecimal())
 
 
 def _last_word(text: str) -> str:

@@ -1,5 +1,6 @@
 """The table of readings, and ways to run a whole text through a plan."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,13 @@ def pieces(chunks, language, lexicon=None):
     """A string for `chunks` is fed one character at a time."""
     plan = TNPlan(language, lexicon)
     return [piece for chunk in chunks for piece in plan.feed(chunk)] + plan.finish()
+
+
+def tidy_reading(text, language="en"):
+    """The reading without spare spaces, having checked that it does not depend on chunking."""
+    assert pieces(text, language) == pieces([text], language)
+    reading = re.sub(" +", " ", spoken(text, language))
+    return re.sub(r"(?<=[\n，]) | (?=[\n,.，。])", "", reading).strip()
 
 
 def spoken(text, language="en", lexicon=None):

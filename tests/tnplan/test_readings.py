@@ -56,6 +56,25 @@ def test_a_break_is_one_piece_however_it_is_cut():
     assert found[3].pause_ms == 10_000
 
 
+@pytest.mark.parametrize(
+    ("entry", "text"),
+    [
+        ("O'Shea", "O’Shea"),
+        ("O’Shea", "O'Shea"),
+        ("O'Shea", "O&#39;Shea"),
+        ("New York", "New\nYork"),
+        ("New York", "New\xa0York"),
+        ("New\xa0York", "New York"),
+        ("sql server", "SQL \r\n  server"),
+        ("Kubernetes", "Kuber\xadnetes"),
+    ],
+)
+def test_a_lexicon_entry_is_found_however_it_is_typeset(entry, text):
+    lexicon = {entry: "found"}
+    assert spoken(f"Ask {text} now.", "en", lexicon) == "Ask found now."
+    assert pieces(text, "en", lexicon) == pieces([text], "en", lexicon)
+
+
 def test_a_lexicon_goes_before_the_rules():
     lexicon = {
         "SQL": "sequel",

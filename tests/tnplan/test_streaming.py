@@ -61,10 +61,47 @@ MARKUP = [
     "https://",
     "---",
 ]
+LAYOUT = [
+    *"\n\n\xa0\u202f\xad\u200b\u2011\ufeff&;✅❌☐【】†",
+    *(
+        "\r\n",
+        "\n  ",
+        " \n",
+        "\n> ",
+        "\n- ",
+        "\n# ",
+        "\n1. ",
+        "the\n",
+        "Mr.\n",
+        "It cost ",
+        "Name: ",
+    ),
+    *("&amp;", "&nbsp;", "&#x27;", "&#", "&lt;", "**", "***", "~~", "[x] ", "[ ] ", ".It", "?Then"),
+    *("[3]", "[^1]", "[1, 2]", "[a]: https://b.c", "][", "---\n", "title: "),
+]
+TAGS = [
+    *("<think>", "</think>", "<!--", "-->", "<script ", "</script>", "<b>", "</b>", "<P>", "</p>"),
+    *("<br>", "<li>", "<h1>", "<td>", "</tr>", "<s>", "</s>", "<sup>", "</sup>", "<sub>", "</sub>"),
+    *(
+        '<a href="',
+        '">',
+        '<sub alias="2 g">',
+        "</say-as>",
+        '<mark name="m"/>',
+        "<String>",
+        "x" * 170,
+    ),
+    *(f'<say-as interpret-as="{kind}">' for kind in ("date", "digits", "ordinal", "characters")),
+]
 excerpts = st.builds(
     lambda case, at: case.text[at : at + 12], st.sampled_from(CASES), st.integers(0, 30)
 )
-anything = st.sampled_from(FRAGMENTS + MARKUP) | excerpts | st.characters()
+anything = (
+    st.sampled_from(FRAGMENTS + MARKUP)
+    | st.sampled_from(LAYOUT + TAGS)
+    | excerpts
+    | st.characters()
+)
 languages = st.sampled_from(["en", "zh", "auto", "de"])
 
 
@@ -92,7 +129,7 @@ def test_plain_text_and_a_bracket_that_opens_no_tag_do_not_stall(text):
 @given(joined(anything), languages)
 def test_nothing_is_held_once_plain_words_have_followed_it(text, language):
     plan = TNPlan(language)
-    plan.feed(f"{text}\n{'z ' * 70}")
+    plan.feed(f"{text}\n{'z ' * 190}")
     assert plan.held == ""
 
 
@@ -138,6 +175,30 @@ def test_no_letter_or_digit_outside_markup_vanishes(text, language):
     for piece in pieces([text], language):
         written = text[piece.start : piece.end]
         assert any(map(str.isalnum, piece.spoken)) or not any(map(str.isalnum, written))
+
+
+@pytest.mark.parametrize("filler", ["<b>", "\u200b", "&shy;", "<!---->"])
+def test_no_amount_of_markup_keeps_a_number_waiting(filler):
+    text = f"5{filler * 450} kg"
+    plan = TNPlan("en")
+    for character in text:
+        plan.feed(character)
+        assert len(plan.held) < LONGEST_HOLD
+    assert pieces(text, "en") == pieces([text], "en")
+
+
+@pytest.mark.parametrize("text", ["It is done.\n", "Is it?\r\n", "好了。\n", "# Title\n", "Why?"])
+def test_the_end_of_a_sentence_is_not_held(text):
+    plan = TNPlan()
+    plan.feed(text)
+    assert plan.held == ""
+
+
+@pytest.mark.parametrize("after", ["\n", "<", "*"])
+def test_a_word_does_not_wait_for_the_markup_after_it(after):
+    plan = TNPlan("en")
+    plan.feed(f"Some words{after}")
+    assert plan.held == after
 
 
 @pytest.mark.parametrize(

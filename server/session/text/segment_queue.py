@@ -122,7 +122,9 @@ class SegmentQueue:
         if self._pieces.is_empty and now >= self.deadline:
             self._stop_waiting(now)
         self._pieces.normalize()
-        if not self._pieces.is_in_hidden_text:
+        if self._pieces.is_in_hidden_text:
+            self._tail = ""
+        else:
             self._last_text_at = self._last_fragment_at
         ready = self._pieces.ready
         characters_left = _CHARACTERS_PER_CALL
@@ -187,7 +189,8 @@ class SegmentQueue:
         elif _may_grow(held):
             takes_held = now >= self._last_text_at + self._settings.number_idle_ms / 1000
         else:
-            takes_held = has_speech(held)  # A lone "$" belongs to the number that is to come.
+            # A lone "$" belongs to the number that is to come, and a ":" to the words before it.
+            takes_held = has_speech(held) or final_boundary(held) is Boundary.CLAUSE
         if takes_held:
             self.flush()
         else:

@@ -70,6 +70,7 @@ def planned(chunks):
             ['"Hi!"', "Doctor Lee paid three dollars and fifty cents.", "Go"],
         ),
         ("See example.com, now\n\n- then", ["See example dot com, now\n", "then"]),
+        ('Check that.It is "on."Go', ["Check that.", 'It is "on."', "Go"]),
         ("नमस्ते। कैसे हो؟ ठीक", ["नमस्ते।", "कैसे हो؟", "ठीक"]),
         ("好。“走吧！”他说", ["好。", "“走吧！”", "他说"]),
         ("a, " + "word " * 12 + "end, b", ["a, " + "word " * 12 + "end,", "b"]),
