@@ -33,7 +33,7 @@ FORMULAS = [
     (r"\log_2 8", "log base two of eight", "以二为底八的对数"),
     (r"\sin 30^\circ", "sine of thirty degrees", "sin三十度"),
     (
-        r"\int_0^1 x^2\,dx",
+        r"\int_0^1 x^2\,\mathrm{d}x",
         "the integral from zero to one of x squared d x",
         "从零到一对x的平方d x积分",
     ),

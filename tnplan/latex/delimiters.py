@@ -23,6 +23,7 @@ _STARTS_FORMULA = regex.compile(r"[$\\]")
 _COMMAND = rf"\\{any_of(KNOWN_COMMANDS)}(?![A-Za-z])"
 _ENVIRONMENT = r"\\begin\{[A-Za-z]{3,12}\*?\}"
 
+# Where prose resumes. Inside braces, as in "\text{…}", words belong to the formula.
 _OUTSIDE_BRACES = r"(?<!\{[^{}]{0,62})"
 _WORDS = rf"(?=(?:[A-Za-z]{{1,12}},?[ ]){{5}}){_OUTSIDE_BRACES}"
 _BLANK_LINE = rf"\n[ \r]{{0,4}}\n(?!\s{{0,4}}{_CLOSER})"
@@ -66,28 +67,34 @@ def _to_the_end(character: str, closer: str) -> str:
 
 # A single dollar sign is far more often a price. Until a sign that only mathematics has, it can be
 # followed by nothing that looks like a word, so that "$5 and" is released at once.
-_SIMPLE = (
-    r"(?:[A-Z\d+\-*/()\[\]|<>,:;'!%~\p{Greek}×÷±≤≥≠≈°²³·−′]|\.(?=[\d.\\])|(?<=\.)\."
-    r"|[a-z](?<!\$\d[\d,.]{0,12}/?[a-z]{4})"
-    r"|(?<=[+\-*/<>$])[ ]|[ ](?![A-Za-z][a-z]|[ ]|[a-z][ ][a-z][ ][a-z])"
-    r"|[ ](?=(?:[cmk]m|kg|ml)[$^]))"
+_SIMPLE_SIGN = r"[A-Z\d+\-*/()\[\]|<>,:;'!%~\p{Greek}×÷±≤≥≠≈°²³·−′]"
+_POINT = r"\.(?=[\d.\\])|(?<=\.)\."  # A decimal point or an ellipsis, and no full stop.
+_LETTER = r"[a-z](?<!\$\d[\d,.]{0,12}/?[a-z]{4})"  # Not far into "$5/month".
+_SPACE = (
+    r"(?<=[+\-*/<>$])[ ]"  # After an operator,
+    r"|[ ](?![A-Za-z][a-z]|[ ]|[a-z][ ][a-z][ ][a-z])"  # or before what is no word,
+    r"|[ ](?=(?:[cmk]m|kg|ml)[$^])"  # or before a unit that ends the formula.
 )
+_SIMPLE = f"(?:{_SIMPLE_SIGN}|{_POINT}|{_LETTER}|{_SPACE})"
 _SIGN_OF_MATHEMATICS = r"(?:[=^{]|_[\w{\\]|\\[A-Za-z,;%${| ])"
 _AFTER_A_LONG_RUN = rf"(?<=[^$]{{{_LONGEST_SIMPLE}}})"
 _ENDS_AN_OPERAND = r"(?<=[\w)\]|'!%°²³′][ ]{0,2}|[A-Za-z$][+\-<>*×÷±≤≥≠≈])"
 _OPENING_DOLLAR = r"(?<![A-Za-z\d\\])(?<![^\w})]\$)\$(?!\$)"
-_NO_NAME_OR_PRICE_FOLLOWS = r"(?:(?![A-Za-z\d_{])|(?P<ending>-?th|s)\b)"
+_NO_NAME_OR_PRICE_FOLLOWS = r"(?:(?![A-Za-z\d_{]|\([a-z]{2})|(?P<ending>-?th|s)\b)"
 _BETWEEN_DOLLARS = (
     # As in "$x$" and "$ a + b $". A space before the closing sign needs one after the opening sign.
     rf"(?P<formula>[ ]{_SIMPLE}{{1,{_LONGEST_SIMPLE}}}+|{_SIMPLE}{{1,{_LONGEST_SIMPLE}}}+(?<![ ]))"
     rf"{_ENDS_AN_OPERAND}\${_NO_NAME_OR_PRICE_FOLLOWS}",
-    # As in "$\mu$m" and "H$_2$O", which no price or variable of a shell starts like.
+    # As in "$\mu$m", which no price and no variable of a shell starts like.
     rf"(?=[ ]?\\[A-Za-z]){_closed(_ON_ONE_LINE, '[$]')}",
+    # As in "$x^2 = \text{the area}$". After the sign, words are let in.
     rf"(?=(?:{_SIMPLE}{{0,{_LONGEST_SIMPLE}}}+|\p{{Han}}{{1,8}}[ ]?)"
     rf"(?:{_SIGN_OF_MATHEMATICS}|{_AFTER_A_LONG_RUN}))"
     rf"{_closed(_ON_ONE_LINE, '(?<!/)[$]')}{_NO_NAME_OR_PRICE_FOLLOWS}",
+    # As in "$\frac{1}{2} of it", which is never closed.
     rf"(?=(?:{_SIMPLE}|=){{0,{_LONGEST_SIMPLE}}}+(?:{_COMMAND}|\^[\w{{])){_unclosed(_ON_ONE_LINE)}",
 )
+# As in "H$_2$O".
 _SCRIPT_ALONE = r"\$(?P<formula>[_^](?:\w|\\[a-z]{2,8}|\{[^{}$\n]{1,16}\}))\$"
 
 # "$$" is also how dear a restaurant is, so it opens a formula only if one follows.

@@ -24,14 +24,22 @@ def read_operator(row: Row, token: str) -> Term | None:
         return Term(wording.phrase(key), Role.RELATION, token)
     if token == "&" and row.within not in _ALIGNED:
         token = "，"
-    if token in commands.SIGNS and row.previous.role not in OPERANDS and row.nodes:
-        continues_a_row = row.previous.written in (r"\\", r"\quad", r"\qquad")
-        if not (continues_a_row and token in ("+", r"\approx")) and (row.terms or token != "+"):
-            return Term(wording.name(commands.SIGNS[token]), Role.SIGN, token)
+    if token in commands.SIGNS and _is_sign(row, token):
+        return Term(wording.name(commands.SIGNS[token]), Role.SIGN, token)
     for names, role in _OPERATORS:
         if token in names:
             return Term(wording.name(names[token]), role, token)
     return None
+
+
+def _is_sign(row: Row, token: str) -> bool:
+    """Whether it belongs to the operand after it, as the minus of "x = -2" does."""
+    if row.previous.role in OPERANDS or not row.nodes:
+        return False
+    starts_a_line = row.previous.written in (r"\\", r"\quad", r"\qquad")
+    if token == "+":  # At the start of a line or a stretch, it carries on a long sum.
+        return bool(row.terms) and not starts_a_line
+    return not (starts_a_line and token == r"\approx")
 
 
 def _meaning_in_context(row: Row, token: str) -> str | None:

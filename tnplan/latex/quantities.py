@@ -1,5 +1,7 @@
 """Numbers with their units, and the text that a unit is told from."""
 
+from itertools import islice
+
 import regex
 
 from tnplan.latex import constructs, words
@@ -8,6 +10,10 @@ from tnplan.latex.terms import OPERANDS, Role, Term, join
 from tnplan.latex.tree import Group
 
 NUMBER = regex.compile(r"[0-9]*\.?[0-9]+")
+_REPEATS = (r"\overline", r"\bar", r"\dot")
+"""Over digits, these mark a repeating decimal."""
+
+_MAX_NODES_IN_A_UNIT = 8
 _CHEMICAL = regex.compile(r"[A-Z][a-z]?|[A-Z]{2,}")
 
 
@@ -15,11 +21,11 @@ def read_number(row: Row, token: str) -> Term:
     wording = row.wording
     nodes = row.nodes
     term = Term(wording.number(token), Role.NUMBER, token)
-    if len(nodes) >= 3 and nodes[0] == "." and nodes[1] in (r"\overline", r"\bar", r"\dot"):
+    if len(nodes) >= 3 and nodes[0] == "." and nodes[1] in _REPEATS:
         nodes.popleft()
         term.spoken += " " + wording.phrase("point")
         token += "."
-    if "." in token and row.next in (r"\overline", r"\bar", r"\dot"):
+    if "." in token and row.next in _REPEATS:
         nodes.popleft()
         digits = "".join(each.written for each in row.argument())
         term.spoken = wording.phrase("repeating", term.spoken, wording.each_digit(digits))
@@ -54,7 +60,8 @@ def read_text(row: Row, font: str) -> Term:
         return Term("", Role.WORD)
     row.nodes.popleft()
     source = group.source.strip()
-    if unit := read_unit(row, source):
+    is_preposition = source == "in" and group.source.endswith(" ")
+    if not is_preposition and (unit := read_unit(row, source)):
         return unit
     if _CHEMICAL.fullmatch(source) and source[-1].isupper():
         return Term(words.spell(source, row.wording), Role.SYMBOL, source)
@@ -67,10 +74,11 @@ def read_text(row: Row, font: str) -> Term:
 def read_unit(row: Row, source: str) -> Term | None:
     """The unit that starts with `source`, with any power and divisor that follow it."""
     previous = row.previous
-    is_label = previous.role is not Role.NUMBER and len(source.strip()) == 1 and source.isupper()
-    if previous.role not in OPERANDS or is_label or source.strip() == "in":
+    # A lone capital after a variable is a label, "N_2" is an element, and "d" starts "dx".
+    is_label = len(source) == 1 and source.isupper() and previous.role is not Role.NUMBER
+    if previous.role not in OPERANDS or is_label or row.next == "_" or source == "d":
         return None
-    following = list(row.nodes)[:8]
+    following = list(islice(row.nodes, _MAX_NODES_IN_A_UNIT))
     for count in range(len(following), -1, -1):
         written = source + "".join(map(source_of, following[:count]))
         spoken = words.read_unit(written, row.wording, is_one=previous.written == "1")
@@ -78,6 +86,6 @@ def read_unit(row: Row, source: str) -> Term | None:
             for _ in range(count):
                 row.nodes.popleft()
             if previous.spoken == "二":
-                previous.spoken = "两"
+                previous.spoken = "两"  # As before any measure word.
             return Term(spoken, Role.WORD)
     return None

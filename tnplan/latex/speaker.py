@@ -106,8 +106,8 @@ def _combinations(row: Row, letter: str) -> Term:
     term = Term(letter, Role.SYMBOL, letter)
     total, chosen = row.scripts()
     wording = row.wording
-    is_count = total and chosen and (whole_number(total) or 99) > (whole_number(chosen) or 0)
-    if is_count:
+    is_first_or_second = whole_number(total) in (0, 1, 2)  # As in "A_1^2", which is a square.
+    if total and chosen and not is_first_or_second:
         parts = join(total, wording), join(chosen, wording)
         key = "binomial" if letter == "C" else "permutations"
         return Term(wording.phrase(key, *parts), Role.COMPOUND)
@@ -183,13 +183,15 @@ def _with_suffixes(row: Row, term: Term) -> Term:
             letter = ""
         else:
             return term
-        term = Term(spoken, term.role, term.written if letter and not letter.isdecimal() else "")
+        # "f^2" is still a function, but "2^3" is no longer the number two.
+        keeps_its_name = letter != "" and not letter.isdecimal()
+        term = Term(spoken, term.role, term.written if keeps_its_name else "")
 
 
 def _is_call(letter: str, group: Group) -> bool:
     """Whether the bracket after a letter holds its argument, as in "v(t)", and not "n(n+1)"."""
-    is_principal = letter == "P" and group.children[:2] in (["1", "+"], ["1", "-"])
+    is_principal = letter == "P" and group.children[:2] in (["1", "+"], ["1", "-"])  # P(1 + r)
     if letter in _FUNCTION_LETTERS and not is_principal:
         return group.opener == "(" or (letter == "E" and group.opener == "[")
     is_single = len(group.children) == 1 or ("," in group.children and letter == "N")
-    return group.opener == "(" and is_single and letter != "" and letter != r"\pi"
+    return group.opener in ("(", "[") and is_single and letter != "" and letter != r"\pi"

@@ -85,8 +85,8 @@ def _mandarin_fraction(numerator: int, denominator: int) -> str:
 
 
 def _english_fraction(numerator: int, denominator: int) -> str:
-    """Beyond twelfths, "over" is easier to follow than an ordinal."""
-    if denominator > 12:
+    """Beyond twelfths, and for what is really a division, "over" is easier to follow."""
+    if denominator > 12 or numerator > denominator + 1:
         return f"{english.cardinal(numerator)} over {english.cardinal(denominator)}"
     return english.fraction(numerator, denominator)
 

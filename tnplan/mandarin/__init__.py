@@ -5,6 +5,7 @@ from tnplan.mandarin import (
     arithmetic,
     codes,
     dates,
+    measures,
     money,
     names,
     quantities,
@@ -31,6 +32,7 @@ RULES = [
     *abbreviations.RULES,
     *signs.RULES,
     *arithmetic.RULES,
+    *measures.RULES,
     *quantities.RULES,
     *symbols.RULES,
 ]

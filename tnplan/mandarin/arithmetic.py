@@ -20,6 +20,7 @@ BEFORE_MARKUP.fixed(r"\*", r"(?<=\d[ ]?[\p{Han}A-Za-z]{1,3})\*(?=\d)", "乘")
 
 RULES = Rules()
 
+# As in "a > b", "<7%" and "x>y".
 RULES.table(
     {"<": "小于", ">": "大于", "＜": "小于", "＞": "大于"},
     r"(?:(?<=[\w)）%|][ ]){}(?=[ ])|{}(?=[ ]?[\-−¥$]?\d)"
@@ -41,6 +42,7 @@ RULES.fixed("-", r"(?<=\d[ ]?)-(?=[ ]?\d)", "减", after=_CALCULATE)
 RULES.fixed(r"[\-–]", r"(?<=\d/\d\d?[ ]?)[\-–](?=[ ]?\d\d?(?:/\d\d?)?+(?![ ]?[=+\-]))", "到")
 # A hyphen is a minus in an equation, or beside a power, a bracket or a variable with its factor.
 _MINUS = rf"(?<={_OPERAND_BEFORE})[\-−–]"
+# As in "x-1=0", "化简x-y", "a²-b²" and "y=-x".
 RULES.fixed(
     r"[\-−–]", rf"{_MINUS}(?=[ A-Za-z\d.+*×÷/()（）^%\-²³√π]{{1,24}}(?:[=＝≈<>≤≥]|等于))", "减"
 )
@@ -58,6 +60,7 @@ _BINDS_BEFORE = (
     r"(?:[×÷*√]|[\d)）][ ]?[/\-−]|(?<![A-Za-z\d])\d{1,3}(?=[(（][\d]{0,3}[a-z])|[)）](?=[(（]))[ ]?"
 )
 _BINDS_AFTER = r"[ ]?[×÷*/^²³]|[(（]"
+# As in "(x-2)(x+3)", "2×(3+5)" and "(3+5)×2".
 RULES.fixed("[(（]", rf"(?<=[)）])[(（](?={_SUM}[)）])", "乘括号")
 RULES.fixed("[(（]", rf"(?<={_BINDS_BEFORE})[(（](?={_SUM}[)）])", "括号")
 RULES.fixed("[(（]", rf"[(（](?={_SUM}[)）](?:{_BINDS_AFTER}))", "括号")
@@ -77,6 +80,7 @@ RULES.fixed(
     unless=_MATHEMATICS,
 )
 RULES.fixed("[xX]", r"(?<=\d[ ]?)[xX](?=[ ]?\d)", "乘")
+# As in "5!=120".
 RULES.fixed("[!！]", r"(?<=\d|(?<![A-Za-z])n)!(?=[ ]?[=＝×/][ ]?[\d(n])", "的阶乘")
 
 

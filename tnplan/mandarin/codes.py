@@ -113,6 +113,7 @@ def _announced(match: Match) -> str:
 
 @RULES.of(DIGIT, rf"{IP_ADDRESS}(?:/(?P<prefix>\d\d?)(?!\d)|:(?P<port>\d{{2,5}}))?")
 def _ip_address(match: Match) -> str:
+    """As in "192.168.1.1:8080" and "10.0.0.0/24"."""
     address = regex.split("[/:]", match[0])[0]
     spoken = "点".join(map(as_a_code, address.split(".")))
     if match["prefix"]:

@@ -53,6 +53,7 @@ RULES = Rules()
 )
 @RULES.of(DIGIT, r"(?P<first>\d\d)[/\-–](?P<last>\d\d)(?=[ ]?(?:赛季|学年|财年))")
 def _season(match: Match) -> str:
+    """As in "2023/24赛季"."""
     return f"{each_digit(match['first'])}到{each_digit(match['last'])}"
 
 
@@ -62,6 +63,7 @@ _DAYS = rf"{MONTH}(?P<mark>[./]){DAY}[ ]?[\-–—~～至到][ ]?{MONTH}(?P=mark
 @RULES.of(DIGIT, rf"{_DAYS}(?={_AFTER_A_DATE})")
 @RULES.of(DIGIT, _DAYS + COUNTS_NOTHING, after=_DATE)
 def _range_of_days(match: Match) -> str:
+    """As in "10.1-10.7放假"."""
     days = zip(match.captures("month"), match.captures("day"), strict=True)
     return "到".join(f"{ordinal(month)}月{ordinal(day)}日" for month, day in days)
 
@@ -141,6 +143,7 @@ def _year(match: Match) -> str:
 
 @RULES.of(DIGIT, r"(?P<year>\d{3,4})[ ]?(?i:(?P<before>B\.?C)|A\.?D)(?![A-Za-z\d])\.?", unless=_ERA)
 def _year_of_an_era(match: Match) -> str:
+    """As in "221 BC"."""
     return f"{'公元前' if match['before'] else '公元'}{each_digit(match['year'])}年"
 
 

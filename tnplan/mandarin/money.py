@@ -37,10 +37,11 @@ def _scaled(amount: str, letter: str | None) -> str:
     rf"(?:{DASH}(?P=currency)?(?P<upper>{AMOUNT}))?{_SCALE}{_SAID_AGAIN}{PER}?",
 )
 def _money(match: Match) -> str:
+    """As in "¥99/月", "$1.5M" and "100 USD"."""
     sign = "负" if match["sign"] else ""
     spoken = "到".join(_scaled(amount, match["letter"]) for amount in amounts(match))
     name = _NAMES.get(match["currency"]) or _CODES[match["currency"]]
-    if name == "元" and before(match).rstrip().endswith("日元"):
+    if name == "元" and before(match).rstrip().endswith("日元"):  # The yen has the yuan's sign.
         name = "日元"
     return sign + spoken + (match["scale"] or "") + (match["name"] or name) + read_per(match)
 
@@ -79,10 +80,12 @@ def _abbreviated(match: Match) -> str:
 
 @RULES.of("[A-Z]", rf"(?P<base>{_CODE})/(?P<quote>{_CODE})")
 def _exchange_rate(match: Match) -> str:
+    """As in "USD/CNY"."""
     return f"{_CODES[match['base']]}兑{_CODES[match['quote']]}"
 
 
 @RULES.of(DIGIT, r"(?<=满[ ]?)(?P<spent>\d{2,5})-(?P<saved>\d{1,4})(?![\d.]|[ ]?[岁周天年个])")
 def _coupon(match: Match) -> str:
+    """As in "满300-50", which takes 50 off."""
     is_range = int(match["saved"]) > int(match["spent"])
     return price(match["spent"]) + ("到" if is_range else "减") + price(match["saved"])

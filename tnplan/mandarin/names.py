@@ -101,6 +101,7 @@ _STANDARD = Cue(words("GB GB/T ISO IEC IEEE EN RFC YY QB"), between=r"[ ]?")
 )
 @RULES.of(DIGIT, r"(?P<name>802)\.(?P<part>\d{1,2})|(?<=H\.)(?P<name>26\d)")
 def _standard(match: Match) -> str:
+    """As in "GB/T 4806.9-2023", "802.11" and "H.264"."""
     part = f"点{as_a_code(match['part'])}" if match["part"] else ""
     year = f"杠{each_digit(match['year'])}" if match["year"] else ""
     return as_a_code(match["name"]) + part + year
@@ -123,6 +124,7 @@ def _day_as_a_name(match: Match) -> str:
 
 @RULES.of("[IV]", r"(?<![A-Za-z])(?:I{1,3}|IV|VI{1,3})(?=[ ]?[型期级类度代区段号])")
 def _roman(match: Match) -> str:
+    """As in "II型"."""
     return cardinal(roman_value(match[0]))
 
 
@@ -143,6 +145,7 @@ def _plain_digits(match: Match) -> str:
 
 @RULES.of(DIGIT, r"(?P<winter>\d?[05])[wW]-?(?P<summer>[1-6]0)(?![\dwW])")
 def _motor_oil(match: Match) -> str:
+    """As in "5W-30", which has no watts."""
     return f"{number(match['winter'])}W{number(match['summer'])}"
 
 

@@ -64,15 +64,20 @@ RULES = Rules()
 @RULES.of(DIGIT, r"[345](?:-[1-5]){2,3}(?![\-\d=])", after=_FORMATION)
 @RULES.of(DIGIT, r"[345](?:-?[1-5]){2,3}(?=[ ]?的?阵)")
 def _formation(match: Match) -> str:
+    """As in "4-3-3阵型"."""
     return each_digit(match[0])
 
 
-@BEFORE_TIMES.of(DIGIT, rf"{_PAIR}(?={_RESULT_FOLLOWS})|1[:：]\d{{2}}(?={_RATIO_FOLLOWS})")
-@BEFORE_TIMES.of(DIGIT, rf"\d\d[:：]\d\d(?={_RATIO_FOLLOWS})")
+# As in "21:19战胜" and "1:10稀释".
+@BEFORE_TIMES.of(DIGIT, rf"{_PAIR}(?={_RESULT_FOLLOWS})")
+@BEFORE_TIMES.of(DIGIT, rf"(?:1|\d\d)[:：]\d\d(?={_RATIO_FOLLOWS})")
+# As in "比分是21:19" and "比例1:15".
 @BEFORE_TIMES.of(DIGIT, rf"{_PAIR}{NO_MORE_DIGITS}(?![ ]?[分球个场%])", after=_SCORE)
 @BEFORE_TIMES.of(DIGIT, rf"{_PAIR}{NO_MORE_DIGITS}", after=_SCORE_NEARBY)
 @BEFORE_TIMES.of(DIGIT, r"\d{1,2}[:：]\d\d(?![:.]?\d)", after=_RATIO)
 @RULES.of(DIGIT, rf"{AMOUNT}(?:[ ]?[:：∶][ ]?{AMOUNT}){{1,3}}")
+# No range ends at zero, and in the report of a game none is without its unit.
+@RULES.of(DIGIT, rf"(?<![A-Za-z\-])\d{{1,2}}[\-–]0(?![\-=]){COUNTS_NOTHING}")
 @RULES.of(DIGIT, rf"\d{{1,3}}[\-–]\d{{1,3}}(?![\-=]){COUNTS_NOTHING}(?![ ]?[月号])", after=_GAME)
 def _ratio(match: Match) -> str:
     """A ratio such as "16:9", or a score such as "3-1" beside a word like 战胜."""
@@ -84,4 +89,5 @@ _SHOOTING = Cue(words("投篮 三分 三分球 罚球 两分球 运动战"), bet
 
 @RULES.of(DIGIT, r"(?P<made>\d\d?)/(?P<tried>\d\d?)(?![\d/])", after=_SHOOTING)
 def _shots(match: Match) -> str:
+    """As in "投篮12/20"."""
     return f"{count(match['tried'])}投{count(match['made'])}中"

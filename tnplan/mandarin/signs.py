@@ -30,15 +30,18 @@ RULES.fixed("-", r"(?<=(?<![A-Za-z])[A-D]{1,3})-(?![ ]?[A-Za-z\d])(?=[ ]?[，。
 # A plus before a number is a rise or a sign. After one, it means "more than".
 RULES.fixed(r"\+", r"(?<=[同环]比[ ]|[同环]比)\+(?=\d)", "增长")
 RULES.fixed(r"\+", r"(?<=[涨增升][长加幅了]?[ ]?)\+(?=\d)", "")
+# As in "海拔+120米".
 RULES.fixed(
     r"\+", r"(?<=[\p{Han}：（(，|][ ]?)(?<!\d[ ]?\p{Han}{1,3}[ ]?)\+(?=[\d¥$])(?!\d[ ]?天)", "正"
 )
+# As in "100+款".
 RULES.fixed(
     r"\+",
     rf"(?<=[0０万千wWkK])\+(?=[ ]?(?:{MEASURE}|[城国用好评门品粉阅播]))(?![ ]?[A-Za-z\d])",
     "多",
 )
 
+# As in "8岁+".
 RULES.fixed(
     r"\+",
     r"(?<=\d[ ]?(?:周?岁|年|个月|级|星))\+(?![ ]?[\dA-Za-z])(?=[的，。、）]|人群|儿童|经验)",

@@ -34,9 +34,9 @@ _PRESSURES = (
 )
 @RULES.of(DIGIT, rf"{_PRESSURES}(?:[ ]?(?P<mercury>mm[ ]?[Hh]g)|(?=[ ]?毫米汞柱))")
 def _blood_pressure(match: Match) -> str:
-    high, low = (
-        "到".join(map(number, regex.findall(r"\d+", match[end]))) for end in ("high", "low")
-    )
+    """As in "120/80mmHg". People say the two numbers with only a pause between them."""
+    high = "到".join(map(number, regex.findall(r"\d+", match["high"])))
+    low = "到".join(map(number, regex.findall(r"\d+", match["low"])))
     return f"{high}，{low}" + ("毫米汞柱" if match["mercury"] else "")
 
 
@@ -44,6 +44,7 @@ def _blood_pressure(match: Match) -> str:
     DIGIT, r"(?<=第[ ]?)(?P<place>\d{1,3})/(?P<total>\d{1,4})[ ]?(?P<noun>[页步期题集章轮关项天])"
 )
 def _place_in_a_series(match: Match) -> str:
+    """As in "第2/5页"."""
     noun = match["noun"]
     return f"{number(match['place'])}{noun}，共{count(match['total'])}{noun}"
 
@@ -57,6 +58,7 @@ _FULL_MARKS = r"(?P<full>(?:[45]|10|100|120|150)(?:\.0)?)(?![./]?\d)"
 @RULES.of(DIGIT, rf"(?P<given>{AMOUNT})/{_FULL_MARKS}[ ]?(?P<mark>[分星])(?![钟之期])")
 @RULES.of(DIGIT, r"(?P<given>\d\.\d\d?)/(?P<full>5|10)(?![./]?\d)")
 def _rating(match: Match) -> str:
+    """As in "评分9/10" and "4.8/5"."""
     is_grade_average = match["full"] in ("4", "4.0")
     mark = match["mark"] or ("" if is_grade_average else "分")
     return f"{count(match['given'])}{mark}，满分{number(match['full'])}{mark}"
@@ -70,17 +72,20 @@ def _vertebrae(match: Match) -> str:
 
 @RULES.of(r"[\dπ]", r"(?P<factor>\d{1,2})?π/(?P<parts>\d{1,3})(?![\d.])")
 def _part_of_pi(match: Match) -> str:
+    """As in "2π/3"."""
     factor = number(match["factor"]) if match["factor"] else ""
     return f"{number(match['parts'])}分之{factor}派"
 
 
 @RULES.of("1", r"1/(?P<parts>\d\.\d\d?)(?=[ ]?(?:英寸|[\"″]))")
 def _sensor_size(match: Match) -> str:
+    """As in "1/1.3英寸"."""
     return f"{number(match['parts'])}分之一"
 
 
 @RULES.of(DIGIT, r"(?P<beats>[2-9]|12)/(?P<note>[248])(?=[ ]?拍)")
 def _time_signature(match: Match) -> str:
+    """As in "3/4拍", which is 四三拍."""
     return number(match["note"]) + number(match["beats"])
 
 
@@ -95,6 +100,7 @@ RULES.fixed("2", r"24/7(?!\d)", "全天候")
     DIGIT, rf"(?<![A-Za-z])(?P<whole>[1-9])[ ](?P<parts>[1-7]/[2348])(?![/\d]){_OPTIONAL_UNIT}"
 )
 def _mixed_number(match: Match) -> str:
+    """As in "1½" and "1 1/2 tsp"."""
     whole = f"{number(match['whole'])}又" if match["whole"] else ""
     return whole + _fraction(*regex.split("[/⁄]", plain_form(match["parts"]))) + _unit(match)
 
@@ -115,26 +121,27 @@ def _fraction_or_choice(match: Match) -> str:
     if len(parts) == 2 and "".join(parts).isdecimal():
         numerator, denominator = map(int, parts)
         are_sizes = numerator >= 8 and (match["unit"] or before(match)[-1].isupper())
-        if is_mathematics or (
-            not are_sizes and (numerator < denominator or numerator < 30 or denominator < 10)
-        ):
+        is_likely = numerator < max(denominator, 30) or denominator < 10
+        if is_mathematics or (is_likely and not are_sizes):
             return sign + _fraction(*parts) + _unit(match)
     return sign + ("除以" if is_mathematics else "、").join(map(number, parts)) + _unit(match)
 
 
-# As in "5元/kg" and "5元/斤". With a number on both sides, as in "3天/2晚", it parts two things.
-_AFTER_AN_AMOUNT = (
-    r"(?<=[\d一两二三四五六七八九十半][ ]?\p{Han}{1,4}[ ]?|\d[ ]?[A-Za-zμ%℃]{1,4}[ ]?"
-    r"|[元次]|/\p{Han}{1,2}|[¥￥$€£][\d,.]{1,10}[ ]?|:\d\d[ ]?|\^\d\d?|[⁰¹²³⁴-⁹]|\d[\"″])"
+_AMOUNTS = (
+    r"[\d一两二三四五六七八九十半][ ]?\p{Han}{1,4}",  # 2片
+    r"\d[ ]?[A-Za-zμ%℃]{1,4}",  # 500ml
+    r"[¥￥$€£][\d,.]{1,10}",
+    r":\d\d|\d[\"″]",  # The pace "5:30".
+    r"\^\d\d?|[⁰¹²³⁴-⁹]",  # 10^9
+    r"[元次]|/\p{Han}{1,2}",  # A unit alone, and the "/人" of "200元/人/晚".
 )
+_AFTER_AN_AMOUNT = f"(?<=(?:{'|'.join(_AMOUNTS)})[ ]?)"
+_AFTER_A_PRICE = r"(?<=[\d万][ ]?[美欧港日]?[元块][ ]?|[¥￥$€£][\d,.]{1,10})"
+_PER_WHAT = rf"(?:{MEASURE}|[月季期房床单桌车队班株胎]|半年|百)"
+
+# As in "5元/kg", "5元/每斤" and "2片/次". With a number after it, as in "3天/2晚", it is silent.
 RULES.of("/", _AFTER_AN_AMOUNT + PER)(read_per)
 RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/[ ]?每", "每")
-RULES.fixed(
-    "/",
-    r"(?<=[\d万][ ]?[美欧港日]?[元块][ ]?|[¥￥$€£][\d,.]{1,10})"
-    r"/(?=[ ]?\p{Han}[^\d])(?![ ]?[含约共])",
-    "每",
-)
-RULES.fixed(
-    "/", rf"{_AFTER_AN_AMOUNT}/(?=[ ]?(?:{MEASURE}|[月季期房床单桌车队班株胎]|半年|百))", "每"
-)
+RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/(?=[ ]?{_PER_WHAT})", "每")
+# A price may be for anything.
+RULES.fixed("/", rf"{_AFTER_A_PRICE}/(?=[ ]?\p{{Han}}[^\d])(?![ ]?[含约共])", "每")

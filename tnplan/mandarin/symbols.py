@@ -48,10 +48,12 @@ _SIGNS = pairs("""
 RULES.table(_SIGNS)
 RULES.table(column(SYMBOLS, "zh"))
 RULES.table(column(GREEK, "zh"), r"{}(?![\p{Greek}\p{M}])")
+# As in "5kg~10kg", "A~D" and "~50".
 RULES.fixed("[~～]", r"(?<=\d[\w℃°%/²]{0,6}[ ]?)[~～](?=[ ]?(?:[\-+¥￥$]|零下)?\d)", "到")
 RULES.fixed("[~～]", r"(?<=[A-Z]\d{0,3})[~～](?=[A-Z](?![A-Za-z]))", "到")
 RULES.fixed("[~～]", r"(?<!约[ ]?)[~～](?=[ ]?[¥￥$]?\d)", "约")
 RULES.fixed("[~～]", "[~～]", "")  # It only softens the tone.
+# As in "it_help@example.com" and "报告.pdf".
 RULES.fixed("_", r"(?<=[A-Za-z\d])_(?=[\w.\-]{1,32}@)", "下划线")
 RULES.fixed(r"\.", rf"(?<=[\d\p{{Han}}）)])\.(?={_EXTENSION}(?![A-Za-z]))", "点")
 # A path on Windows.
@@ -59,9 +61,11 @@ RULES.fixed(":", r"(?<=(?<![A-Za-z])[A-Z]):(?=\\)", "冒号")
 RULES.fixed(r"\\", r"(?<=(?:[A-Z]:|%|\\)[^\n，。]{0,80})\\(?=\w)", "反斜杠")
 # A range of cells in a spreadsheet.
 RULES.fixed(":", r"(?<=(?<![A-Za-z\d:])[A-Z]{1,2}\d{1,6}):(?=[A-Z]{1,2}\d{1,6}(?![:A-Z]))", "到")
+# As in "↑5%", "6.5↑" and "5★".
 RULES.table({"↑": "上升", "↓": "下降"}, r"{}(?=[ ]?\d)")
 RULES.table({"↑": "升高", "↓": "降低"}, r"(?<=[\d%L][ ]?){}")
 RULES.fixed("[★⭐]", r"(?<=\d[ ]?)[★⭐]\ufe0f?", "星")
+# As in "95#" and "C#".
 RULES.fixed("#", r"(?<=\d)#", "号")
 RULES.fixed("#", r"(?<=(?<![A-Za-z])[CF])#", "sharp")
 RULES.fixed("#", "#", "")

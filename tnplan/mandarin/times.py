@@ -34,25 +34,26 @@ def _after_the_hour(value: int) -> str:
     return f"零{cardinal(value)}" if 0 < value < 10 else cardinal(value)
 
 
-@RULES.of(
-    DIGIT,
-    r"(?P<minutes>\d{1,2})['′’](?P<seconds>[0-5]\d)(?:[\"″”]|'')(?P<fraction>\d\d)?(?<!°.{4,8})",
+_PRIMES = r"(?P<minutes>\d{1,2})['′’](?P<seconds>[0-5]\d)(?:[\"″”]|'')(?P<fraction>\d\d)?"
+_AFTER_A_DURATION = (
+    r"[ ]?(?:/[ ]?(?:km|公里)|每公里|的?(?:成绩|配速)|完赛|处(?![理于])|[打刷][破新])"
 )
+
+
+# As in 5'30", but for the minutes and seconds of an angle.
+@RULES.of(DIGIT, rf"{_PRIMES}(?<!°.{{4,8}})")
+# As in "1:45.32", "5:30/km" and "成绩2:01:39".
 @RULES.of(DIGIT, r"(?P<minutes>\d{1,2}):(?P<seconds>[0-5]\d)\.(?P<fraction>\d{1,3})(?!\d)")
-@RULES.of(
-    DIGIT,
-    rf"{_STOPWATCH}(?=[ ]?(?:/[ ]?(?:km|公里)|每公里|的?(?:成绩|配速)|完赛"
-    r"|处(?![理于])|[打刷][破新]))",
-)
+@RULES.of(DIGIT, rf"{_STOPWATCH}(?={_AFTER_A_DURATION})")
 @RULES.of(DIGIT, _STOPWATCH, after=_PACE)
 @RULES.of(DIGIT, _STOPWATCH, after=_DURATION)
 def _duration(match: Match) -> str:
-    hours, minutes, seconds = (
-        int(part or 0) for part in match.group("hours", "minutes", "seconds")
-    )
-    is_hours_and_minutes = not match["hours"] and not match["fraction"] and 0 < minutes < 7
-    if is_hours_and_minutes and _LONG_RACE.precedes(match) and not _PACE.precedes(match):
-        hours, minutes, seconds = minutes, seconds, 0
+    hours = int(match["hours"] or 0)
+    minutes = int(match["minutes"])
+    seconds = int(match["seconds"])
+    may_be_hours = not match["hours"] and not match["fraction"] and 0 < minutes < 7
+    if may_be_hours and _LONG_RACE.precedes(match) and not _PACE.precedes(match):
+        hours, minutes, seconds = minutes, seconds, 0  # A marathon of "3:30" took hours.
     spoken = f"{count(str(hours))}小时" if hours else ""
     if minutes or (hours and seconds):
         spoken += f"{_after_the_hour(minutes) if hours else count(str(minutes))}分"
@@ -72,13 +73,18 @@ def _abbreviated_duration(match: Match) -> str:
     return "".join(count(str(int(match[part]))) + names[part] for part in names if match[part])
 
 
+_MILLISECONDS = r"(?<=:\d\d:\d\d)[.,](?P<fraction>\d{3,6})"
+_MERIDIEM = r"[ ]?(?i:(?P<meridiem>[ap])\.?m(?![a-z])\.?)"
+_SAID_AGAIN = r"分(?![钟别开配发析手])|点(?![击名评])"  # As in "14:30分".
+
+
 @RULES.of(
     DIGIT,
-    rf"{CLOCK}(?:(?<=:\d\d:\d\d)[.,](?P<fraction>\d{{3,6}}))?(?!:?\d)(?P<utc>Z(?![A-Za-z]))?"
-    r"(?:[ ]?(?i:(?P<meridiem>[ap])\.?m(?![a-z])\.?)|分(?![钟别开配发析手])|点(?![击名评]))?",
+    rf"{CLOCK}(?:{_MILLISECONDS})?(?!:?\d)(?P<utc>Z(?![A-Za-z]))?(?:{_MERIDIEM}|{_SAID_AGAIN})?",
 )
 @RULES.of(DIGIT, r"(?P<hour>1[0-2]|[1-9])[ ]?(?i:(?P<meridiem>[ap])m)(?![A-Za-z\d])")
 def _time(match: Match) -> str:
+    """As in "14:30", "08:15:30Z" and "3pm"."""
     minute = int(match["minute"] or 0)
     second = int(match["second"] or 0)
     spoken = "世界标准时间" if match["utc"] else ""
@@ -99,6 +105,7 @@ def _time(match: Match) -> str:
     r"(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?(?!\d)",
 )
 def _time_zone(match: Match) -> str:
+    """As in "UTC+8" and "14:30:00+05:30"."""
     spoken = ("加" if match["sign"] == "+" else "减") + cardinal(int(match["hours"]))
     has_minutes = int(match["minutes"] or 0) > 0
     return f"{spoken}小时{number(match['minutes'])}分" if has_minutes else spoken
