@@ -68,6 +68,8 @@ class Utterance(BaseModel):
     """The audio file, if it was kept. The path starts at the corpus's folder."""
     source: _Name = None
     """The name of the recording that it was made from, if it was not synthesized."""
+    source_digest: _Name = None
+    """The start of the SHA-256 of that recording's file."""
 
     @model_validator(mode="after")
     def _units_follow_the_text(self) -> Self:

@@ -77,8 +77,7 @@ def list_recordings(path: Path) -> list[Recording]:
 
 
 def _from_folder(folder: Path) -> Iterator[Recording]:
-    # Hidden files include the "._name.wav" that macOS leaves in archives.
-    files = sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+    files = sorted(_visible_files(folder, visited=set()))
     by_lower_case = {str(path).lower(): path for path in files}
     existing = set(files)
     for audio in files:
@@ -91,6 +90,19 @@ def _from_folder(folder: Path) -> Iterator[Recording]:
         ]
         transcript = next(("".join(read_lines(path)) for path in found if path), "")
         yield Recording(str(audio), audio, transcript)
+
+
+def _visible_files(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """The files at any depth. Links are followed, but into no folder twice."""
+    if folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
+    # What is hidden is seldom a recording: the "._name.wav" that macOS leaves, or a ".Trash".
+    for path in sorted(folder.glob("[!.]*")):
+        if path.is_dir():
+            yield from _visible_files(path, visited)
+        elif path.is_file():
+            yield path
 
 
 def _from_manifest(path: Path) -> Iterator[Recording]:

@@ -1,24 +1,26 @@
 """Makes a corpus of recordings that have transcripts."""
 
+import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from tqdm import tqdm
 
-from observer.audio.files import read_audio_blocks
 from observer.corpus import Utterance
-from observer.errors import AudioError
 from observer.labels import Labels
 from observer.training.recordings import Recording, list_recordings
-from observer.training.screening import MAX_SECONDS, Audio, Unusable, check_pace
+from observer.training.screening import Audio, Unusable, check_pace
 from server.calibration.corpus_writer import CorpusWriter
+from server.calibration.recording_reader import RecordingReader
 from server.calibration.tokenizers import Tokenizer, load_tokenizer
 from server.settings import ModelSettings
 from tnplan import TNPlan
+
+_DIGEST_LENGTH = 16  # In hexadecimal digits.
 
 
 class _Entry(NamedTuple):
@@ -27,6 +29,7 @@ class _Entry(NamedTuple):
     language: str | None
     text: str  # In its spoken form.
     source: str | None
+    source_digest: str | None
 
 
 class Importer:
@@ -43,6 +46,7 @@ class Importer:
         `language` is for those that do not name their own.
         """
         self._settings = settings
+        self._digest_of = cache(_digest_of)  # Many recordings may be parts of one file.
         self.voice = f"recordings:{speaker or '(unnamed)'}"
         self._entries = [
             self._entry_for(recording, language)
@@ -61,9 +65,11 @@ class Importer:
         held, missing = self._split_by_presence(corpus.utterances)
         corpus.check_resumable(held)
         total = len(self._entries)
+        reader = RecordingReader()
+        missing = _in_reading_order(missing)
         for entry in tqdm(missing, "encoding", total, initial=len(held), disable=None):
             try:
-                audio = _read_audio(entry.recording)
+                audio = reader.read(entry.recording)
                 _screen(entry, audio, has_aligner=corpus.aligner is not None)
                 corpus.add(self._encode(entry, audio), audio)
                 held.append(corpus.utterances[-1])
@@ -79,12 +85,16 @@ class Importer:
     def _entry_for(self, recording: Recording, default_language: str | None) -> _Entry:
         language = recording.language or default_language
         if known := recording.utterance:
-            return _Entry(recording, known.voice, language, known.text, known.source)
-        source = recording.audio.name
+            return _Entry(
+                recording, known.voice, language, known.text, known.source, known.source_digest
+            )
+        source = recording.audio.name.encode(errors="replace").decode()  # It may not be UTF-8.
         if recording.offset:
             source += f"#t={recording.offset}"
         text = _spoken_form(recording.transcript, language)
-        return _Entry(recording, self.voice, language, text, source)
+        return _Entry(
+            recording, self.voice, language, text, source, self._digest_of(recording.audio)
+        )
 
     def _split_by_presence(
         self, utterances: Sequence[Utterance]
@@ -92,11 +102,11 @@ class Importer:
         """The utterances that stand for an entry, and the entries that have none."""
         unclaimed = defaultdict(list)
         for utterance in utterances:
-            unclaimed[utterance.voice, utterance.source, utterance.text].append(utterance)
+            unclaimed[_identity(utterance)].append(utterance)
         held = []
         missing = []
         for entry in self._entries:
-            if matches := unclaimed[entry.voice, entry.source, entry.text]:
+            if matches := unclaimed[_identity(entry)]:
                 held.append(matches.pop())
             else:
                 missing.append(entry)
@@ -114,7 +124,13 @@ class Importer:
             text=entry.text,
             tokens=self._tokenizer(audio),
             source=entry.source,
+            source_digest=entry.source_digest,
         )
+
+
+def _identity(item: _Entry | Utterance) -> tuple[str | None, ...]:
+    """A name is not enough: speakers who read the same prompts often have the same file names."""
+    return item.voice, item.source, item.source_digest, item.text
 
 
 def _screen(entry: _Entry, audio: Audio, has_aligner: bool) -> None:
@@ -131,28 +147,21 @@ def _spoken_form(transcript: str, language: str | None) -> str:
     return " ".join("".join(piece.spoken for piece in pieces).split())
 
 
-def _read_audio(recording: Recording) -> Audio:
-    """Decoding stops as soon as the recording has ended, or has proved too long."""
-    if not recording.audio.is_file():
-        raise Unusable("the audio file is missing")
-    blocks = []
-    position = 0  # In samples.
-    try:
-        for samples, rate in read_audio_blocks(recording.audio):
-            start = round(recording.offset * rate)
-            end = start + round(min(recording.duration or np.inf, MAX_SECONDS + 1) * rate)
-            if position + len(samples) > start:
-                blocks.append(samples[max(start - position, 0) : end - position])
-            position += len(samples)
-            if position >= end:
-                break
-    except AudioError as error:
-        raise Unusable("the audio file cannot be decoded") from error
-    if not any(map(len, blocks)):
-        raise Unusable("the audio is empty")
-    audio = Audio(np.concatenate(blocks), rate)
-    if audio.seconds > MAX_SECONDS:
-        raise Unusable(f"the audio is longer than {MAX_SECONDS} s, so cut it into sentences")
-    if not np.isfinite(audio.samples).all():
-        raise Unusable("the audio file cannot be decoded")
-    return audio
+def _digest_of(path: Path) -> str | None:
+    """None if the file is missing."""
+    if not os.path.isfile(path):
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_LENGTH]
+
+
+def _in_reading_order(entries: Sequence[_Entry]) -> list[_Entry]:
+    """The files in the order of the list, and the parts of each file from its start to its end."""
+    by_file = defaultdict(list)
+    for entry in entries:
+        by_file[entry.recording.audio].append(entry)
+    return [
+        entry
+        for parts in by_file.values()
+        for entry in sorted(parts, key=lambda part: part.recording.offset)
+    ]

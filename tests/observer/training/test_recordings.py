@@ -50,6 +50,16 @@ def test_each_kind_of_list_gives_the_same_recordings(folder, name, content, save
     ]
 
 
+def test_a_folder_is_read_through_links_once_and_without_hidden_folders(folder):
+    (folder / "wavs/a.txt").write_text("One.")
+    (folder / "set/.Trash").mkdir(parents=True)
+    (folder / "set/.Trash/old.wav").touch()
+    (folder / "set/anna").symlink_to(folder / "wavs")
+    (folder / "set/loop").symlink_to(folder / "set")
+    found = [each.audio for each in list_recordings(folder / "set")]
+    assert found == [folder / "set/anna/a.wav", folder / "set/anna/b.flac"]
+
+
 def test_a_folder_pairs_audio_with_text_of_the_same_name(folder):
     (folder / "wavs/a.txt").write_bytes(as_windows_saves("One\ntwo."))
     (folder / "wavs/._a.wav").touch()

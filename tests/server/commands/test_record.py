@@ -1,7 +1,9 @@
 """`record`, and the commands that read what it has recorded."""
 
 import json
+import os
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import soundfile
 
 from observer.corpus import append_to_corpus, audio_file_of, read_corpus
 from observer.models.head import load_head
+from server.calibration import recording_reader
 from tests.observer.synthetic import utterances
 from tests.support.aligners import WAV2VEC2, hum, stand_in_qwen_aligner
 from tests.support.upstream import standing_in
@@ -117,6 +120,43 @@ def test_recordings_of_any_format_are_encoded_once_and_bad_ones_are_counted(run)
     assert "5 left out" in errors
     assert "clips/long.wav: the audio is longer than 60 s" in errors
     assert "holds 3 of the 8 recordings" in errors
+
+
+def test_recordings_with_the_same_name_and_text_are_told_apart(run):
+    for speaker, seconds in ("anna", 0.8), ("ben", 1.2):
+        write_clip("1.wav", "Good morning.", seconds)
+        Path("clips").rename(speaker)
+        run("record", "--recordings", speaker, "-o", "corpus.jsonl")
+
+    # Neither a move nor a damaged namesake has them encoded again.
+    write_clip("1.wav", "Good morning.", seconds=0)
+    Path("anna").rename("clips/anna")
+    Path("ben").rename("clips/ben")
+    errors = run("record", "--recordings", "clips", "-o", "corpus.jsonl").err
+    assert b"holds 2 of the 3 recordings" in errors
+    assert [len(each.tokens) for each in read_corpus([Path("corpus.jsonl")])] == [10, 15]
+
+
+def test_a_file_name_need_not_be_utf8(run):
+    write_clip("a.wav", "Good morning.")
+    for suffix in "wav", "txt":
+        os.rename(f"clips/a.{suffix}", b"clips/caf\xe9." + suffix.encode())
+    run("record", "--recordings", "clips", "-o", "corpus.jsonl")
+    assert [each.source for each in read_corpus([Path("corpus.jsonl")])] == ["caf?.wav"]
+
+
+def test_the_parts_of_a_long_file_are_decoded_in_one_pass(run, monkeypatch):
+    write_clip("a.wav", None, seconds=20)
+    lines = [
+        json.dumps({"audio": "clips/a.wav", "text": "Go on.", "offset": offset, "duration": 0.4})
+        for offset in (15, 2, 9)
+    ]
+    Path("manifest.jsonl").write_text("\n".join(lines))
+    decode = Mock(wraps=recording_reader.read_audio_blocks)
+    monkeypatch.setattr(recording_reader, "read_audio_blocks", decode)
+    run("record", "--recordings", "manifest.jsonl", "-o", "corpus.jsonl")
+    assert len(read_corpus([Path("corpus.jsonl")])) == 3
+    assert decode.call_count == 1
 
 
 def test_qwen_encodes_the_part_of_a_recording_that_a_manifest_names(run, checkpoint):
