@@ -26,7 +26,7 @@ def test_an_invisible_character_is_nothing(nothing):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", " \n", "\n    "])
 def test_prose_reads_the_same_at_any_width(line_end):
     for width in range(30, 80, 3):
-        wrapped = line_end.join(textwrap.wrap(PROSE, width))
+        wrapped = line_end.join(textwrap.wrap(PROSE, width, break_on_hyphens=False))
         assert tidy_reading(wrapped).replace(".\n", ". ") == spoken(PROSE), wrapped
 
 
@@ -34,6 +34,7 @@ def test_prose_reads_the_same_at_any_width(line_end):
     ("text", "reading"),
     [
         ("It cost $5\nmillion in all.", "It cost five million dollars in all."),
+        ("It is well-\nknown.", "It is well-known."),
         ("Ask Dr.\nLee.", "Ask Doctor Lee."),
         ("I flew to New\nYork last week.", "I flew to New York last week."),
         ("The logo is\nNASA blue.", "The logo is NASA blue."),
