@@ -29,7 +29,7 @@ FRACTION_CHARACTER = r"[¼-¾⅐-⅞]"
 NO_FRACTION = rf"(?![ ]?{FRACTION_CHARACTER}|[ ]\d/\d)"
 """The number is not the whole part of "2½" or "2 1/2"."""
 
-RANGE_END = rf"(?:{DASH}(?P<upper>{NUMBER}){NO_MORE_DIGITS}{NO_FRACTION}(?![ \d.+*×/\-]{{0,16}}=))"
+RANGE_END = rf"(?:{DASH}(?P<upper>{NUMBER}){NO_MORE_DIGITS}{NO_FRACTION}(?![ \d.+*×/%\-]{{0,16}}=))"
 """The rest of a range, which is not a subtraction."""
 
 # A number or a range, such as "3-5". The hyphens of "A4-5" and "1-2-3" make no range.

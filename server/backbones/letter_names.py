@@ -7,6 +7,7 @@ espeak takes every "a" that a word follows for the article, so "vitamin A daily"
 import regex
 
 from tnplan.english.capitals import SHORT_WORDS, WORDS_WHEN_SHOUTED, is_initialism
+from tnplan.english.words import LETTERED_THINGS
 from tnplan.scanner import any_of
 from tnplan.tables.common_words import words
 
@@ -14,11 +15,8 @@ _NEVER_AFTER_THE_ARTICLE = any_of(
     words("""
     a an the and or nor but is isn't was are were has had have does did to through of in on at for
     from with by as if then than that when because equals squared cubed divided versus would should
-    could stands comes gives goes
+    could stands comes gives goes overall
     """)
-)
-_LETTERED_THINGS = any_of(
-    words("vitamin hepatitis terminal concourse gate option section appendix series class zone")
 )
 _OPERATOR = "(?:plus|minus|times|over)"
 _OPERAND = r"(?:\p{L}|one|two|three|four|five|six|seven|eight|nine|ten)\b(?!['’\-])"
@@ -32,9 +30,9 @@ _CASES = (
     # It is quoted or bracketed alone, or has a slash after it: "(a)" or "A/B".
     r"""[Aa](?=["”)/]|['’](?!\w))""",
     # It names one of several, even in a title: "Vitamin A Deficiency".
-    rf"(?<=\b(?i:{_LETTERED_THINGS})[ ]+)A",
+    rf"(?<=\b(?i:{any_of(LETTERED_THINGS)})[ ]+)A",
     # It ends a spelled word, or stands inside one: "E-T-A" or "twenty-three-A".
-    r"(?<=\b[A-Z]-)A|(?<=\w-)A(?!-)",
+    r"(?<=\b[A-HJ-Z][ ]|\b[A-Z]-)A|(?<=\w-)A(?!-)",
     # Inside a sentence the article is a capital only in a title, where the next word is one too.
     rf"(?<=[\w,&/+=][ ]*)A(?![ ]+{_OPENING_MARKS}?\p{{Lu}}\p{{L}})",
     r"(?<=\b\p{Ll}[\w\-]*,?[ ]+)A",

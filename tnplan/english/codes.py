@@ -2,10 +2,10 @@
 
 import regex
 
+from tnplan.english.code_cues import CODE, CODE_OR_COUNT
 from tnplan.english.letters import join_names
 from tnplan.english.numbers import each_digit, in_pairs, number, year
 from tnplan.english.phones import read_groups
-from tnplan.english.topics import CODE, CODE_OR_COUNT
 from tnplan.markup import SPELLED
 from tnplan.numerals import DIGIT
 from tnplan.scanner import Match, Rules, before
@@ -42,6 +42,7 @@ def _spelled(match: Match) -> str:
     unless=CODE,
 )
 def _chemical_formula(match: Match) -> str:
+    """As in "H2SO4" or "NaCl"."""
     parts = regex.findall(r"\d+|\D", match[0])
     return join_names([number(part) if part.isdecimal() else part.upper() for part in parts])
 
@@ -54,7 +55,8 @@ def _chemical_formula(match: Match) -> str:
 @RULES.of("[A-Z]", rf"[A-Z]{{1,2}}\d[A-Z\d]?[ ]\d(?:[A-Z]{{2}}|[A-Z]\d){_TOKEN_ENDS}(?<![GTM]B)")
 @RULES.of(
     "[A-Z]",
-    rf"[A-Z]{{2}}\d\d(?:(?:[ ][A-Z\d]{{4}}){{3,7}}|(?<!FY..)(?:[ ]\d{{4}}){{1,2}})(?:[ ]\d{{1,3}})?{_TOKEN_ENDS}",
+    r"[A-Z]{2}\d\d(?:(?:[ ][A-Z\d]{4}){3,7}|(?<!FY..)(?:[ ]\d{4}){1,2})"
+    rf"(?:[ ]\d{{1,3}})?{_TOKEN_ENDS}",
 )
 # Capitals and digits that take turns, as in "X7K9QP" or "1Z999AA1".
 @RULES.of(
@@ -71,11 +73,12 @@ def _code(match: Match) -> str:
 @RULES.of(DIGIT, r"(?<=\b(?:I|US)-)\d\d?(?![.,]?\d)")
 @RULES.of(DIGIT, r"(?<=\b[A-Z]\d{3}-|\b[HX]\.)\d{1,4}(?![.,]?\d)")
 def _variant(match: Match) -> str:
-    """The end of "A330-300" or "I-95"."""
+    """The end of "A330-300", "H.264", "I-95" or "WH-1000XM5"."""
     return in_pairs(match[0])
 
 
 RULES.fixed(":", r"(?<=\b[A-Z]{1,2}\d{1,5}):(?=[A-Z]{1,2}\d)", "to")  # Cells, as in "B2:B50".
+# "CVE-2024-3094" has a year in it, and "INV-2024-0042" is all digits.
 RULES.of(DIGIT, r"(?<=CVE-)20\d\d(?=-\d)")(_variant)
 RULES.of(DIGIT, r"(?<=CVE-20\d\d-)\d{4,7}")(read_groups)
 RULES.of(DIGIT, r"(?<=\b[A-Z]{1,6}-)\d{2,12}(?:-\d{2,12}){1,4}(?![.,]?\d)")(read_groups)

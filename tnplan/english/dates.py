@@ -8,10 +8,11 @@ from tnplan.plain import WORD_END
 from tnplan.scanner import Match, Rules, any_of
 
 MONTH_NAME = rf"(?!ma(?:y|rch)\b)(?i:{any_of([*MONTHS, *SHORT_MONTHS])})"
-_SUFFIX = "(?:st|nd|rd|th)"
+SUFFIX = "(?:st|nd|rd|th)"
 _ENDS = r"(?![./:]?\d|-\d{1,4}(?![\d/]))"
 """No more of the date follows, though a hyphen and a second date may."""
 
+_AND = "(?:and|or|to|through|&)"
 _DAY_ENDS = r"(?!\w|[.:,/]\d|%)"
 _BEFORE_A_TIME = r"(?P<at>[T:](?=\d\d:\d\d))?"
 _NUMBER_OF_MONTH = {name[:3].casefold(): index + 1 for index, name in enumerate(MONTHS)}
@@ -62,6 +63,7 @@ def _date_day_first(match: Match) -> str:
 
 @RULES.of(DIGIT, rf"(?!1/){MONTH}/(?P<year>(?:19|20)\d\d){_ENDS}")
 def _month_of_year(match: Match) -> str:
+    """As in "08/2027"."""
     return f"{MONTHS[int(match['month']) - 1]} {year(int(match['year']))}"
 
 
@@ -77,12 +79,12 @@ def _days(match: Match, article: str = "") -> str:
     return f"{first} to {article}{ordinal(int(match['last']))}" if match["last"] else first
 
 
-_DAYS = rf"{DAY}{_SUFFIX}?(?:[ ]?[\-–][ ]?(?P<last>[0-3]?\d){_SUFFIX}?(?![ ][aApP]\.?[mM]\b))?"
+_DAYS = rf"{DAY}{SUFFIX}?(?:[ ]?[\-–][ ]?(?P<last>[0-3]?\d){SUFFIX}?(?![ ][aApP]\.?[mM]\b))?"
 
 
 @RULES.of(
     DIGIT,
-    rf"(?<=[drnoh&][ ])(?<=\b{MONTH_NAME}\.?[ ]\d\d?{_SUFFIX}?(?:,[ ]\d\d?){{0,3}},?[ ](?:and|or|to|through|&)[ ])"
+    rf"(?<=\b{MONTH_NAME}\.?[ ]\d\d?{SUFFIX}?(?:,[ ]\d\d?){{0,3}},?[ ]{_AND}[ ])"
     rf"{DAY}(?=[.,;:?!)](?!\d)|[ ](?:at|in|for|and|are|is|with|from|on|to|if|so)\b|\n|\Z)",
 )
 @RULES.of(DIGIT, rf"(?<=\b{MONTH_NAME}\.?[ \-])(?:{DAY}-{YEAR}|{_DAYS}){_DAY_ENDS}")
@@ -99,14 +101,6 @@ def _day_before_month(match: Match) -> str:
     """The numbers of "5 March" or "5-7 March"."""
     article = "" if word_before(match) == "the" else "the "  # Unless the text has its own.
     return f"{article}{_days(match, 'the ')} of"
-
-
-# The dash of "Jul 30-Aug 2", "30 Jul-2 Aug", "3/5-3/9" and "2019-present".
-RULES.fixed(
-    r"[\-–]", rf"(?<=\d{_SUFFIX}?[ ]?)[\-–](?=[ ]?(?:{MONTH_NAME}\.?[ ]\d|[Pp]resent\b))", "to"
-)
-RULES.fixed(r"[\-–]", rf"(?<=\d[ ]{MONTH_NAME}\.?(?:[ ]\d{{4}})?[ ]?)[\-–](?=[ ]?\d)", "to")
-RULES.fixed(r"[\-–]", r"(?<=\d/\d{1,4}[ ]?)[\-–](?=[ ]?\d{1,2}/\d)", "to")
 
 
 @RULES.of(

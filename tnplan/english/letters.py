@@ -40,6 +40,7 @@ def _letter_code(match: Match) -> str:
 
 @RULES.of("[A-Z]", rf"(?P<capitals>[A-Z]{{2,5}})(?P<plural>['’]?s)?{_ENDS}")
 def _capitals(match: Match) -> str:
+    """Spells "APR" and "APIs", and leaves "NASA" and "STOP"."""
     capitals = match["capitals"]
     is_shouted_word = capitals in WORDS_WHEN_SHOUTED and _SHOUTED.search(before(match))
     # In a transcript a lone O stands for zero, so a word that has one is left to the voice.

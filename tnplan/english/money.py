@@ -2,7 +2,7 @@
 
 from tnplan.english.attributes import NOUN, describes_a_noun
 from tnplan.english.numbers import cardinal, number
-from tnplan.english.topics import ABOUT_MATH, word_before
+from tnplan.english.topics import ABOUT_MATH, range_joint
 from tnplan.english.units import PER, per_words
 from tnplan.english.words import POWERS, SHORT_SCALES
 from tnplan.numerals import (
@@ -20,8 +20,9 @@ from tnplan.plain import WORD_END
 from tnplan.scanner import Match, Rules, any_of
 from tnplan.tables.currencies import CURRENCIES, Currency
 
+_SCALE_WORDS = any_of([*POWERS.values(), "lakh", "crore"])
 _SCALE = (
-    rf"(?:[ \-](?P<scale>(?i:{any_of([*POWERS.values(), 'lakh', 'crore'])})|bn|mil|[Cc]r|[MB](?![\-&]))"
+    rf"(?:[ \-](?P<scale>(?i:{_SCALE_WORDS})|bn|mil|[Cc]r|[MB](?![\-&]))"
     rf"|(?P<scale>(?i:{any_of(SHORT_SCALES)}))){WORD_END}"
 )
 _CODES = any_of(code for code in CURRENCIES if len(code) == 3 and code.isalpha())
@@ -36,6 +37,7 @@ RULES.table(
 @RULES.of("€", r"€[ ]?(?P<whole>\d{1,3}(?:\.\d{3}){0,3}),(?P<cents>\d\d)(?![,.]?\d)")
 @RULES.of(DIGIT, r"(?P<whole>\d{1,3}(?:\.\d{3}){0,3}),(?P<cents>\d\d)[ ]?€")
 def _with_decimal_comma(match: Match) -> str:
+    """As in "€4,50" or "1.234,50 €"."""
     whole = match["whole"].replace(".", "")
     return _major_and_minor(CURRENCIES["€"], whole, int(match["cents"]), is_singular=False)
 
@@ -43,8 +45,7 @@ def _with_decimal_comma(match: Match) -> str:
 def amount_words(match: Match) -> str:
     """A number or a range with its scale, such as "two to three million"."""
     if match["upper"]:
-        joint = " and " if word_before(match) == "between" else " to "
-        words = joint.join(map(number, amounts(match)))
+        words = f" {range_joint(match)} ".join(map(number, amounts(match)))
     else:
         words = number(match["amount"])
     if not match["scale"]:
@@ -82,6 +83,7 @@ def _money(match: Match) -> str:
 
 @RULES.of(DIGIT, r"(?P<pence>\d\d?)p(?!\w|[¹²³⁴-⁹]|[ ]?[=+\-])", unless=ABOUT_MATH)
 def _pence(match: Match) -> str:
+    """As in "50p"."""
     return _major_and_minor(CURRENCIES["£"], "0", int(match["pence"]), is_singular=False)
 
 

@@ -3,9 +3,10 @@
 import regex
 
 from tnplan.cues import Cue
+from tnplan.english.code_cues import ABOUT_CALLS, ABOUT_CARDS
 from tnplan.english.numbers import each_digit, number
 from tnplan.english.short_forms import STATES
-from tnplan.english.topics import ABOUT_CALLS, ABOUT_CARDS, word_before
+from tnplan.english.topics import word_before
 from tnplan.numerals import DIGIT, DIGIT_GROUPS
 from tnplan.scanner import Match, Rules, any_of
 
@@ -64,4 +65,5 @@ def _toll_free(match: Match) -> str:
 @RULES.of("x", r"(?<=[ (])x(?P<digits>\d{3,5})\b", after=ABOUT_CALLS)
 @RULES.of("x", r"(?<=\d{4},?[ ])x(?P<digits>\d{2,5})\b")
 def _extension(match: Match) -> str:
+    """As in "555-0100 x204"."""
     return f"extension {each_digit(match['digits'])}"

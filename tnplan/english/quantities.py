@@ -60,11 +60,13 @@ def _ordinal(match: Match) -> str:
 
 @RULES.of(DIGIT, r"(?P<amount>49|76)ers\b")
 def _team(match: Match) -> str:
+    """As in "the 49ers"."""
     return f"{number(match['amount']).removesuffix('e')}ers"
 
 
 @RULES.of(DIGIT, r"""(?P<feet>\d\d?)['′’][ ]?(?P<inches>1[01]|\d)(?:["″”]|''|(?![\w.]))""")
 def _height(match: Match) -> str:
+    """As in 6'2", for a person."""
     return f"{number(match['feet'])} foot {number(match['inches'])}"
 
 
@@ -72,11 +74,13 @@ def _height(match: Match) -> str:
     DIGIT, r"(?P<amount>\d\d?)[ ]?(?:ct|kt|[kK])(?=[ ](?:(?:white|rose|yellow|solid)[ ])?gold)"
 )
 def _carats(match: Match) -> str:
+    """As in "18K gold"."""
     return f"{number(match['amount'])} {'carat' if 'c' in match[0] else 'karat'}"
 
 
 @RULES.of(DIGIT, r"(?P<amount>\d\d?)Y(?=[ ](?:yield|Treasury|note|bond|fixed))")
 def _term(match: Match) -> str:
+    """As in "the 10Y yield"."""
     return f"{number(match['amount'])} year"
 
 
@@ -100,6 +104,7 @@ def _percent(match: Match) -> str:
 
 @RULES.of(NUMBER_START, rf"(?P<amount>{NUMBER})[ ]?[★⭐]\ufe0f?")
 def _stars(match: Match) -> str:
+    """As in "4.8★"."""
     return f"{amount_words(match)} {'star' if match['amount'] == '1' else 'stars'}"
 
 
@@ -108,6 +113,7 @@ def _stars(match: Match) -> str:
     rf"{QUANTITY}(?:[ ](?P<scale>{any_of(POWERS.values())}))?(?:{UNIT}|{PER}){NOUN}",
 )
 def _measure(match: Match) -> str:
+    """A number or a range with its unit, as in "2-3 kg" or "5 million km/h"."""
     amount = amount_words(match)
     return amount + unit_words(match, is_one=amount in ("one", "minus one"))
 
@@ -116,6 +122,7 @@ def _measure(match: Match) -> str:
     first_of(_ABBREVIATED), rf"(?<=\bper[ ])(?P<unit>{any_of(_ABBREVIATED)}){WORD_END}{OWN_STOP}?"
 )
 def _unit_after_per(match: Match) -> str:
+    """As in "per lb." or "per sq. ft."."""
     return ENGLISH_UNITS[match["unit"]].in_english(is_one=True)
 
 

@@ -34,6 +34,7 @@ def _regnal_number(match: Match) -> str:
     r"(?<=\b(?i:stage|type|class|phase|grade)[ ])(?P<numeral>I{1,3}|IV)(?P<letter>[A-Ca-c])\b",
 )
 def _stage(match: Match) -> str:
+    """As in "stage IIIA"."""
     return f"{cardinal(roman_value(match['numeral']))} {match['letter'].upper()}"
 
 

@@ -21,7 +21,8 @@ DIRECTIONS = pairs("""
 
 CONNECTIVES = pairs("""
     vs versus, e.g for example, i.e that is, approx approximately, incl including, excl excluding,
-    esp especially, cf compare, a.k.a A-K-A, aka A-K-A, w/o without, b/c because, c/o care of, attn attention
+    esp especially, cf compare, a.k.a A-K-A, aka A-K-A, w/o without, b/c because, c/o care of,
+    attn attention
 """)
 """Abbreviations that lead into more, so that their full stop never ends a sentence."""
 
@@ -33,10 +34,11 @@ LEADERS = pairs("""
 """Abbreviations only with their full stop, in the middle of a sentence."""
 
 NAME_TRAILERS = pairs("""
-    Jr Junior, Sr Senior, Inc Incorporated, Ltd Limited, ltd limited, oz ounces, Corp Corporation, Bros Brothers,
-    Univ University, Assn Association, Intl International, Int'l International, Ph.D P H D,
-    Utd United, WWII World War Two, WWI World War One, Rx prescription, YoY year over year, MoM month over month,
-    QoQ quarter over quarter, Ctrl Control, CTRL Control, Cmd Command, Esc Escape
+    Jr Junior, Sr Senior, Inc Incorporated, Ltd Limited, ltd limited, oz ounces, Corp Corporation,
+    Bros Brothers, Univ University, Assn Association, Intl International, Int'l International,
+    Ph.D P H D, Utd United, WWII World War Two, WWI World War One, Rx prescription,
+    YoY year over year, MoM month over month, QoQ quarter over quarter, Ctrl Control, CTRL Control,
+    Cmd Command, Esc Escape
 """)
 TRAILERS = pairs("""
     etc et cetera, dept department, appt appointment, acct account, amt amount, qty quantity,

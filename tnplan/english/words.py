@@ -46,7 +46,8 @@ SMALL_WORDS = words("""
     long wide tall high deep thick thin apart across short longer wider taller higher lower
     deeper thicker shorter larger smaller bigger further farther north south east west came went
     took gave got made fell rose means gives equals makes works fits needs though although where
-    along through against near beyond overnight overall either both all no any rather daily yet
+    along through against near beyond overnight overall either both all no any rather last next
+    daily yet
     represents corresponds becomes leaves looks
 """)
 """Words that are no nouns, and so are not what an amount before them describes."""
@@ -69,11 +70,17 @@ NOT_PLURALS = words("""
 SIZED_NOUNS = words("""
     cans tin jar bottle bag carton pack package packet block cube chunk piece slice strip round
     tablet capsule pill dose vial pan dish tray tub container dumbbell plate repeat interval sprint
-    race final run screen monitor display TV charger battery drive batteries cable lens bulb glass glasses kettle jug tank model plan limit
-    ball recovery recoveries variant version fillet steak portion serving sachet stick pot tube
-    roll loaf patty patties walk ride hike loop swim session break
+    race final run screen monitor display TV charger battery drive batteries cable lens bulb glass
+    glasses kettle jug tank model plan limit ball recovery recoveries variant version fillet steak
+    portion serving sachet stick pot tube roll loaf patty patties walk ride hike loop swim session
+    break
 """)
 """A measure before one of these gives the size of each, as in "400 g tins"."""
+
+LETTERED_THINGS = words("""
+    vitamin hepatitis terminal concourse gate option section appendix series class zone
+""")
+"""A capital after one of these is a letter, and no initial or article."""
 
 COUNTED_NOUNS = words("""
     people users subscribers followers views viewers customers members visitors residents passengers

@@ -115,7 +115,6 @@ UNITS = _table("""
     MiB;                mebibyte;                               MiB
     GiB;                gibibyte;                               GiB
     TiB;                tebibyte;                               TiB
-    PB;                 petabyte;                               PB
     IU;                 international unit;                     国际单位
     mIU;                milli-international unit;               毫国际单位
     mEq;                milliequivalent;                        毫当量
