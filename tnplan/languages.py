@@ -4,12 +4,13 @@ import string
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from tnplan import citations, english, latex, mandarin, markup, plain, run_ons, ssml, verdicts
+from tnplan import english, latex, mandarin, markup, plain, run_ons
 from tnplan.detection import LanguageDetector
 from tnplan.joining import read_alone
+from tnplan.markup import citations, ssml, verdicts
 from tnplan.scanner import Rule, Scanner
 from tnplan.tables.common_words import words
-from tnplan.view import View
+from tnplan.view.stream import View
 
 _CHINESE = r"[\p{Han}，。、；：！？（）]"
 _NO_ENGLISH_WORD_YET = r"(?<![ ][a-z]{2}[^\n.!?]{0,40})"

@@ -1,6 +1,6 @@
 """A user's own readings."""
 
-from tnplan.view import View
+from tnplan.view.stream import View
 
 LONGEST_ENTRY = 64  # Characters.
 

@@ -6,7 +6,7 @@ import regex
 
 from tnplan.letters import has_speech
 from tnplan.plan import Piece
-from tnplan.tags import parse_tag
+from tnplan.view.tags import parse_tag
 
 _OPENING_MARK = regex.compile(r"[\p{Ps}\p{Pi}¿¡\\]|!\[")
 _LIST_NUMBER = regex.compile(r"\d{1,3}[.)、]")

@@ -7,7 +7,7 @@ import regex
 
 from tnplan.letters import has_speech
 from tnplan.plan import Piece
-from tnplan.tags import TAG
+from tnplan.view.tags import TAG
 
 _TAG = regex.compile(rf"{TAG}|</?[a-z][^<>]*>", regex.V1)
 _CITATION = regex.compile(r"(?!\[[ xX]\])(?:[\[【\ue200]|contentReference).+", regex.DOTALL)

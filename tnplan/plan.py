@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from sys import maxsize
 from typing import NamedTuple
 
-from tnplan.hidden import REST_OF_LINE
 from tnplan.joining import Joiner
 from tnplan.languages import RuleSelector
 from tnplan.lexicon import UNDECIDED, Lexicon
 from tnplan.scanner import FIRST_CHINESE, LAST_CHINESE, LOOKBEHIND, Choice, Kind, key_at
-from tnplan.view import Edit, View
+from tnplan.view.hidden import REST_OF_LINE
+from tnplan.view.output import Edit
+from tnplan.view.stream import View
 
 LONGEST_HOLD = 400
 """No more text than this is ever held: a piece is then read as if the text ended there."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from tnplan.tags import parse_tag
+from tnplan.view.tags import parse_tag
 
 _AMOUNT = regex.compile(
     r"(?P<sign>[+\-])?(?P<number>[0-9]{1,4}(?:\.[0-9]*)?|\.[0-9]+)(?P<unit>%|db)?"

@@ -6,8 +6,8 @@ import regex
 from tests.tnplan.support import CASES
 from tnplan import english, mandarin, markup
 from tnplan.cues import Cue
-from tnplan.outlines import SHAPE_OF_DIGITS, outline_of
 from tnplan.scanner import any_of, compile_pattern
+from tnplan.scanner.outlines import SHAPE_OF_DIGITS, outline_of
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ It is passed over as it comes. Nothing of it is held, and only its last few char
 import re
 from typing import Protocol
 
-from tnplan.lookahead import Ahead
 from tnplan.scanner import any_of
 from tnplan.tables.common_words import words
-from tnplan.tags import MENTIONED_AS, Tag
+from tnplan.view.lookahead import Ahead
+from tnplan.view.tags import MENTIONED_AS, Tag
 
 HIDDEN_ELEMENTS = frozenset(words("think thinking thought reasoning scratchpad script style"))
 

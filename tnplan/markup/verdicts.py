@@ -10,7 +10,7 @@ import regex
 
 from tnplan.cues import IN_CODE
 from tnplan.letters import has_han, has_speech
-from tnplan.markup import TASK_BOX
+from tnplan.markup.markdown import TASK_BOX
 from tnplan.scanner import LOOKBEHIND, Match, Rules, before
 
 

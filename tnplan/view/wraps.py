@@ -11,9 +11,9 @@ import regex
 from tnplan.boundaries import Boundary, final_boundary
 from tnplan.english import short_forms
 from tnplan.english.words import SENTENCE_STARTERS, SHORT_MONTHS
-from tnplan.lookahead import Ahead
 from tnplan.tables.common_words import words
 from tnplan.tables.units import UNITS
+from tnplan.view.lookahead import Ahead
 
 # Widths are in columns, of which a Chinese character takes two.
 _FULL_WIDTH = 50

@@ -1,11 +1,8 @@
-"""Markdown, in any language. It is silent, and its structure becomes pauses.
-
-Tags and bold are gone by the time that these rules see the text: `view.py` takes them out.
-"""
+"""Markdown, in any language. It is silent, and its structure becomes pauses."""
 
 from tnplan.cues import IN_CODE
 from tnplan.scanner import Rules
-from tnplan.tags import parse_tag
+from tnplan.view.tags import parse_tag
 
 SPELLED = r"<spell>(?P<spelled>[^<\n]{1,64})</spell>"
 """Each language spells in its own words."""

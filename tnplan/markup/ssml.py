@@ -1,4 +1,4 @@
-"""SSML's `<break>`, `<say-as>` and `<sub>`, and Cartesia's `<spell>`."""
+"""SSML's `<say-as>` and `<sub>`, in the short form that the view gives their tags."""
 
 import re
 from collections.abc import Callable
@@ -9,21 +9,12 @@ from tnplan.english.words import MONTHS
 from tnplan.mandarin import numbers as mandarin
 from tnplan.numerals import roman_value
 from tnplan.scanner import Match, Rules
-from tnplan.tags import Tag
+from tnplan.view.requests import LONGEST_ALIAS
 
-LONGEST_BREAK_MS = 10_000
-_DEFAULT_BREAK_MS = 500
-_BREAK_MS_BY_STRENGTH = {"none": 0, "x-weak": 100, "weak": 250, "strong": 750, "x-strong": 1200}
-_TIME = re.compile(r"\s*(?P<amount>[0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)\s*(?P<unit>ms|s)\s*")
-
-REQUESTS = ("say-as", "sub", "spell")
-"""These tags ask for a reading of what they hold, so rules see them."""
-
-_LONGEST_ALIAS = 200
 _LONGEST_SPELLING = 64
 _CONTENT = r"(?P<content>[^<\n\ufffc]{0,120})"
 _SAY_AS = rf"<say-as[ ](?P<kind>[a-z]{{1,20}})[ ](?P<format>[a-z]{{0,20}})>{_CONTENT}</say-as>"
-_SUB = rf"<sub[ ](?P<alias>[^<>\n]{{0,{_LONGEST_ALIAS}}})>{_CONTENT}</sub>"
+_SUB = rf"<sub[ ](?P<alias>[^<>\n]{{0,{LONGEST_ALIAS}}})>{_CONTENT}</sub>"
 
 _NUMBER = re.compile(r"-?[0-9][0-9,]{0,18}(?:\.[0-9]{1,18})?")
 _WHOLE_NUMBER = re.compile(r"(?P<digits>[0-9][0-9,]{0,14})(?:st|nd|rd|th|\.)?")
@@ -33,38 +24,6 @@ _DIGITS_OF_DATE_FIELDS = {"y": 4, "m": 2, "d": 2}
 
 ReadText = Callable[[str], str]
 """Reads a text by the ordinary rules of a language."""
-
-
-def pause_ms(tag: Tag) -> int | None:
-    """The silence that a `<break>` asks for, or None for any other tag."""
-    if tag.name != "break" or tag.is_closing:
-        return None
-    attributes = tag.attributes
-    time = _TIME.fullmatch(attributes.get("time", "").lower())
-    if time is None:
-        return _BREAK_MS_BY_STRENGTH.get(attributes.get("strength", "").lower(), _DEFAULT_BREAK_MS)
-    milliseconds = float(time["amount"]) * (1000 if time["unit"] == "s" else 1)
-    return round(min(milliseconds, LONGEST_BREAK_MS))
-
-
-def as_seen_by_rules(tag: Tag) -> str:
-    """One short form for all the ways to write a request's tag, such as `<say-as date mdy>`."""
-    if tag.is_empty:
-        return ""
-    if tag.is_closing:
-        return f"</{tag.name}>"
-    if tag.name == "spell":
-        return "<spell>"
-    attributes = tag.attributes
-    if tag.name == "sub":
-        alias = " ".join(re.sub("[<>]", " ", attributes.get("alias", "")).split())
-        return f"<sub {alias}>" if 0 < len(alias) <= _LONGEST_ALIAS else ""
-    kind = _letters_of(attributes.get("interpret-as", ""))
-    return f"<say-as {kind} {_letters_of(attributes.get('format', ''))}>" if kind else ""
-
-
-def _letters_of(value: str) -> str:
-    return re.sub("[^a-z]", "", value.lower())[:20]
 
 
 class _Date(NamedTuple):
@@ -130,10 +89,10 @@ def rules(language: str, read_text: ReadText) -> Rules:
     def _say_as(match: Match) -> str:
         content = match["content"].strip()
         kind = match["kind"]
-        format = match["format"]
-        if kind == "number" and format in ("ordinal", "digits", "telephone"):
-            kind = format
-        reading = _as_asked(content, kind, format, _WORDINGS[language], read_text)
+        layout = match["format"]
+        if kind == "number" and layout in ("ordinal", "digits", "telephone"):
+            kind = layout
+        reading = _as_asked(content, kind, layout, _WORDINGS[language], read_text)
         if match.string[match.start() - 1] == "第":
             reading = reading and reading.removeprefix("第")
         return reading or read_text(content)
@@ -149,7 +108,7 @@ def alias_rules(read_text: ReadText) -> Rules:
 
 
 def _as_asked(
-    content: str, kind: str, format: str, wording: _Wording, read_text: ReadText
+    content: str, kind: str, layout: str, wording: _Wording, read_text: ReadText
 ) -> str | None:
     """None where the ordinary reading is the one asked for, or the content is not of its kind."""
     match kind:
@@ -167,7 +126,7 @@ def _as_asked(
             return wording.ordinal(int(whole["digits"].replace(",", "")))
         case "ordinal" if _ROMAN.fullmatch(content):
             return wording.ordinal(roman_value(content))
-        case "date" if date := _parse_date(content, format):
+        case "date" if date := _parse_date(content, layout):
             return wording.date(date)
         case "time":
             return read_text(re.sub(r"^([0-9]{1,2})[.h]?([0-5][0-9])(?![0-9:])", r"\1:\2", content))
@@ -193,12 +152,12 @@ def _by_digit(
     return wording.comma.join(readings)
 
 
-def _parse_date(content: str, format: str) -> _Date | None:
-    """`format` gives the order of the fields, as "dmy" and "yyyymmdd" do."""
+def _parse_date(content: str, layout: str) -> _Date | None:
+    """`layout` gives the order of the fields, as "dmy" and "yyyymmdd" do."""
     if not _DATE.fullmatch(content):
         return None
     values = re.findall("[0-9]+", content)
-    order = "".join(dict.fromkeys(letter for letter in format if letter in "ymd"))
+    order = "".join(dict.fromkeys(letter for letter in layout if letter in "ymd"))
     if not order:
         year_comes_first = len(values[0]) >= 4
         order = "ymd" if year_comes_first else "my" if len(values[-1]) == 4 else "md"

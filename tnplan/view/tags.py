@@ -6,9 +6,9 @@ from typing import NamedTuple
 import regex
 
 from tnplan.letters import has_han
-from tnplan.lookahead import Ahead, Undecided
 from tnplan.scanner import any_of, compile_pattern
 from tnplan.tables.common_words import words
+from tnplan.view.lookahead import Ahead, Undecided
 
 LONGEST_TAG = 320
 """A longer tag is passed over as it comes, and its attributes have no effect."""
