@@ -14,7 +14,7 @@ from tnplan.view.stream import View
 
 _CHINESE = r"[\p{Han}，。、；：！？（）]"
 _NO_ENGLISH_WORD_YET = r"(?<![ ][a-z]{2}[^\n.!?]{0,40})"
-_NAMES_AND_FIGURES = r"(?:[A-Za-z\d+\-=×÷*/:%₀-₉²³]|\.(?![ ])|[ ](?![a-z]{2})){1,24}"
+_NAMES_AND_FIGURES = r"(?:[A-Za-z\d+\-=×÷*/:%₀-₉²³]|\.(?![ ])|[ ](?![a-wyz])){1,24}"
 _BEFORE_CHINESE = rf"(?=[ ]?{_CHINESE}|{_NO_ENGLISH_WORD_YET}{_NAMES_AND_FIGURES}{_CHINESE})"
 """Chinese comes next, or else after the name that opens a sentence, as in "iPhone 15 Pro 售价"."""
 

@@ -107,7 +107,9 @@ def test_prices_and_names_are_no_formula(text):
     )
 
 
-@pytest.mark.parametrize("text", ["It costs $5 and ", "It is $5, so ", "$5.99 is ", "售价$5的书"])
+@pytest.mark.parametrize(
+    "text", ["It costs $5 a", "It is $5, s", "It is $4.50, ", "$5.99 is ", "售价$5的书"]
+)
 def test_a_price_does_not_wait_for_a_closing_dollar(text):
     plan = TNPlan("auto")
     plan.feed(text)

@@ -75,7 +75,10 @@ _SPACE = (
     r"|[ ](?![A-Za-z][a-z]|[ ]|[a-z][ ][a-z][ ][a-z])"  # or before what is no word,
     r"|[ ](?=(?:[cmk]m|kg|ml)[$^])"  # or before a unit that ends the formula.
 )
-_SIMPLE = f"(?:{_SIMPLE_SIGN}|{_POINT}|{_LETTER}|{_SPACE})"
+_ENDS_A_PRICE = (
+    r"(?<=\$[\d,.]{1,12})(?:(?<=\.\d\d),|,?[ ](?![cmk]m|kg|ml)[a-wyz])"  # As in "$5 and".
+)
+_SIMPLE = f"(?:(?!{_ENDS_A_PRICE})(?:{_SIMPLE_SIGN}|{_POINT}|{_LETTER}|{_SPACE}))"
 _SIGN_OF_MATHEMATICS = r"(?:[=^{]|_[\w{\\]|\\[A-Za-z,;%${| ])"
 _AFTER_A_LONG_RUN = rf"(?<=[^$]{{{_LONGEST_SIMPLE}}})"
 _ENDS_AN_OPERAND = r"(?<=[\w)\]|'!%°²³′][ ]{0,2}|[A-Za-z$][+\-<>*×÷±≤≥≠≈])"

@@ -28,7 +28,7 @@ def _scaled(amount: str, letter: str | None) -> str:
 
 @RULES.of(
     NUMBER_START,
-    rf"(?P<sign>{SIGN})(?P<amount>{AMOUNT})(?:{DASH}(?P<upper>{AMOUNT}))?{_SCALE}"
+    rf"(?P<sign>{SIGN})(?P<amount>{AMOUNT})(?:{DASH}(?P<upper>{AMOUNT}))?(?P<letter>[kKMB])?"
     rf"[ ]?(?P<currency>{_CODE}|[€£￥$])(?![A-Za-z\d]|[ ]\d){PER}?",
 )
 @RULES.of(
@@ -76,6 +76,10 @@ _MONEY = Cue(words("额 金 费 款 钱 资 薪 价 成本 收益 利润 营收 
 def _abbreviated(match: Match) -> str:
     """As in "月薪15k" and "10w+"."""
     return "到".join(_scaled(amount, match["letter"]) for amount in amounts(match))
+
+
+# As in "250万USD", whose number has been said by then.
+RULES.table(_CODES, r"(?<=[\d.][ ]?[万亿][ ]?){}(?![A-Za-z])")
 
 
 @RULES.of("[A-Z]", rf"(?P<base>{_CODE})/(?P<quote>{_CODE})")

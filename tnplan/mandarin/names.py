@@ -122,7 +122,10 @@ def _day_as_a_name(match: Match) -> str:
     return number(match["month"]) + as_a_code(match["day"])
 
 
-@RULES.of("[IV]", r"(?<![A-Za-z])(?:I{1,3}|IV|VI{1,3})(?=[ ]?[型期级类度代区段号])")
+@RULES.of(
+    "[IV]",
+    r"(?<![A-Za-z])(?:I{1,3}|IV|VI{1,3})(?=(?:(?<=[IV\p{Han}][ ]?[IV])[ ])?[型期级类度代区段号])",
+)
 def _roman(match: Match) -> str:
     """As in "II型"."""
     return cardinal(roman_value(match[0]))

@@ -24,7 +24,9 @@ MEASURE_WORDS = [
 ]
 """A number before one of these counts or measures something."""
 
-MEASURE = any_of(MEASURE_WORDS)
+MEASURE = any_of(word for word in MEASURE_WORDS if len(word) == 1 or word[0] not in MEASURE_WORDS)
+"""For lookaheads. It has no 万亿, so that nothing waits for what comes after 万."""
+
 _LATIN_UNIT = r"(?:[a-zμµ]{1,4}|[kKMGT]?(?:B|Hz|W|Wh)|m?[LV]|mAh?|[KMGT]|IU|RMB|USD)(?![A-Za-z])"
 _AFTER_AN_AMOUNT = r"[%％‰℃°㎡多余+]|[一每][晚天个件人月年次斤]|起(?![飞点售])|左右|以[上下内]"
 COUNTS_NOTHING = rf"(?![.,:]?\d|[ ]?(?:{MEASURE}|{_AFTER_AN_AMOUNT}|{_LATIN_UNIT}))"
