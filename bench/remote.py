@@ -1,6 +1,6 @@
 """What the server adds to an upstream's first audio, and how well it then knows what was heard.
 
-python -m bench.remote first-audio|load|heard
+python -m bench.remote first-audio|load|heard [--model flite]
 
 For first audio, the upstream is a stand-in that answers in one of three ways, and then a second
 nativecursor server. Each sentence goes to it directly and through the server, in turn.
@@ -8,7 +8,10 @@ nativecursor server. Each sentence goes to it directly and through the server, i
 
 import argparse
 import random
+import subprocess
+import tempfile
 import time
+from contextlib import contextmanager
 from functools import partial
 
 import httpx
@@ -112,11 +115,28 @@ def measure_load():
             print(f"{callers} at once: {results.arrivals_report()}")
 
 
+def speak_with_flite(request):
+    with tempfile.NamedTemporaryFile(suffix=".wav") as file:
+        subprocess.run(["flite", "-voice", "slt", "-t", request.text, "-o", file.name], check=True)
+        request.reply(200, file.read(), "audio/wav")  # At 16 kHz.
+
+
+@contextmanager
+def upstream_for(model):
+    """Yields its name for `--model`. Any model but "flite" is served by nativecursor."""
+    if model == "flite":
+        with standing_in(speak_with_flite) as stand_in:
+            yield stand_in.model_name
+    else:
+        with launched("--model", model) as (address, _):
+            yield f"openai:http://{address}"
+
+
 def measure_heard(model):
     rng = random.Random(0)
     with (
-        launched("--model", model) as (upstream, _),
-        launched("--model", f"openai:http://{upstream}") as (address, _),
+        upstream_for(model) as name,
+        launched("--model", name) as (address, _),
         call(address) as client,
     ):
         report(client, "prose", ENGLISH_REPLIES, rng)

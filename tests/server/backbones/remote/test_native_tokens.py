@@ -18,7 +18,7 @@ from tests.support.native_tokens import (
     stream_frames,
 )
 from tests.support.serving import serving
-from tests.support.upstream import SAMPLE_RATE
+from tests.support.upstream import SAMPLE_RATE, standing_in
 
 SENTENCES = [
     "Bring apples, pears, plums and figs.",
@@ -83,3 +83,19 @@ def test_the_guard_cuts_a_loop_after_as_many_seconds_as_at_80_ms(client, voice, 
     upstream.script.append(loop)
     assert client.speak(SENTENCES[:1])["type"] == "done"
     assert client.samples == 0.8 * SAMPLE_RATE + voice.frames_of(SENTENCES[0]).size
+
+
+def test_an_engine_may_have_another_sample_rate_and_no_codebook():
+    codec = {"codec": "slow", "tokens": 10, "sample_rate": 16_000, "frame_samples": FRAME_SAMPLES}
+
+    def speak_for_600_ms(request):
+        stream_frames(request, np.arange(10), np.full((10, FRAME_SAMPLES), 0.1))
+
+    with (
+        standing_in(speak_for_600_ms, {"/v1/audio/codec": codec}) as stand_in,
+        serving(model={"name": stand_in.model_name, "device": "cpu"}) as server,
+        server.call() as client,
+    ):
+        assert client.speak(["Go home."])["type"] == "done"
+        assert client.samples == 0.6 * SAMPLE_RATE
+        assert client.interrupt(client.samples)["heard"] == "Go home."
