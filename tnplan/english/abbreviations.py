@@ -14,7 +14,9 @@ OWN_STOP = rf"(?:\.(?!\n|\Z|[a-z]|[ ]{_SENTENCE_STARTER})|{STANDS_ALONE})"
 """Takes a full stop that is the abbreviation's alone, and leaves one that ends the sentence."""
 
 _ORDINAL = r"\d(?:st|nd|rd|th)"
-_AFTER_NAME = rf"(?<=(?:[\w,][ ](?!{_SENTENCE_STARTER})\p{{Lu}}\w{{1,20}}|{_ORDINAL})[ ])"
+_AFTER_NAME = (
+    rf"(?<=(?:[\w,][ ](?!{_SENTENCE_STARTER}|Hotel|Port|Mont)\p{{Lu}}\w{{1,20}}|{_ORDINAL})[ ])"
+)
 _IN_ADDRESS = rf"(?<=(?:\p{{Lu}}[\w'’]{{1,20}}|{_ORDINAL})[ ])"
 _AFTER_A_ROAD = r"(?<=\d°[ ]?|\b(?:Ave|St|Avenue|Street)\.?[ ]|\bI-(?:\d|\d\d|\d\d\d)[ ]?)"
 
@@ -62,7 +64,7 @@ RULES.add(short_forms.LEADERS, r"{}\.(?=:|[ ][a-z\d$€£#])", str.capitalize)
 RULES.add({"Co": "Company"}, rf"(?<=&[ ]|\p{{Ll}}[ ]){{}}(?=\.){OWN_STOP}")
 RULES.add({"v": "versus"}, r"(?<=\p{Lu}\w{1,20}[ ]){}\.?(?=[ ]\p{Lu})")
 RULES.add({"c": "circa", "ca": "circa"}, r"{}\.(?=[ ]?\d{3,4}\b)")
-RULES.add({"ed": "edition"}, rf"(?<={_ORDINAL}[ ]){{}}{OWN_STOP}")
+RULES.add({"ed": "edition", "fl": "floor", "Fl": "floor"}, rf"(?<={_ORDINAL}[ ]){{}}{OWN_STOP}")
 RULES.add({"AA": "double A", "AAA": "triple A"}, r"{}(?=[ ](?:batter|cell|alkaline|rat|or[ ]AA))")
 
 # "Apt 4B" and "No. 5", but not "she said no. 5 people left".
@@ -72,6 +74,11 @@ RULES.add(
     r"(?!(?<=\b(?:said|says|say|is|or)[ ])no){}(?:\.|(?<=NO)(?=[ ]))(?=[ ]?\d|[ ][A-Z]{1,4}-?\d)",
     str.lower,
     str.upper,
+)
+
+RULES.add(
+    {"no": "number", "No": "number"},
+    r"(?<!\b(?:said|says|say|is|or|answer)[ ]){}\.(?=:|[ ](?:is|was)[ ])",
 )
 
 # "NW winds", "E 42nd St", "12 N. Main St." and "I-95 N".

@@ -22,6 +22,8 @@ _VERB = rf"[ ](?!{_NO_VERBS}\b)[a-z]{{2,12}}(?:[a-rt]s|ed)\b"
 NOUN = (
     rf"(?P<noun>(?<=[a-zA-Z.])(?<!illion)(?=[ ]{any_of(SIZED_NOUNS)}s?\b)"
     r"|(?<=[$€£]\d{1,3})(?=[ ](?:bill|note)s?\b)"
+    # The first side of 2" x 2" photos, after an article or a count.
+    rf"""|(?<=(?:{_ARTICLE}|{_COUNT})[\d.]{{1,5}}["”″'′])(?=[ ]?[x×])"""
     # A length is seldom an amount of something, as a weight is in "200 g flour".
     rf"""|(?:(?<=[\d ](?:mm|cm|ft)|\d["”″]|{_COUNT}{_AMOUNT})"""
     rf"|(?<=\d[LVW]|{_ARTICLE}{_AMOUNT})(?!{_VERB}))(?={_WORD}))?"

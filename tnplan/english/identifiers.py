@@ -27,6 +27,9 @@ _PLAIN_NUMBER = Cue(
     between=r"(?:[ ](?:is|are|was))?[ ](?:\d{1,4},?[ ](?:and[ ])?){0,4}",
 )
 _MODEL = Cue(words("model part item style article"), between=r"(?:[ ](?:number|no\.|is)){0,2}:?[ ]")
+_SHORT_CODE = Cue(
+    words("text texting sms reply forward"), between=r"(?:[ ][^ ]{1,16}){1,3}[ ]to[ ]"
+)
 _FILE_MODES = Cue(["chmod"], within=80)
 _BINARY = Cue(["binary", "base 2"])
 
@@ -53,6 +56,7 @@ _add(rf"{_LONG_GROUPS}(?!{PLURAL_NOUN})", after=code_cues.SECRET_IS)
 _add(rf"\d{{2,8}}-\d{{2,8}}{INTEGER_ENDS}", after=_MODEL)
 _add(rf"(?<=\#)\d{{4,32}}{INTEGER_ENDS}")
 _add(rf"\d{{5,32}}(?<=\b[A-Z]{{2,5}}[ ]\d{{5,32}})(?<!000){INTEGER_ENDS}")
+_add(rf"\d{{4,6}}{INTEGER_ENDS}(?!{PLURAL_NOUN})", after=_SHORT_CODE)
 # Emergency numbers.
 _add(rf"(?:[2-9]11|988|999|11[12]|101|000){INTEGER_ENDS}", after=code_cues.ABOUT_CALLS)
 _add(rf"911{INTEGER_ENDS}(?!{PLURAL_NOUN})|988(?=[ ](?i:lifeline|hotline|suicide|crisis))")

@@ -161,6 +161,8 @@ def _joint_of_a_measure(match: Match, pair: _Pair) -> str | None:
     """As `_joint`, for "1/2 cup", "120/80 mmHg" or "5/325 mg"."""
     if match["unit"] in ("mmHg", "mm Hg"):
         return " over "
+    if pair.left < pair.right and not pair.is_whole and match["unit"] in ("MB", "GB", "TB"):
+        return " of "
     is_share = pair.left < pair.right and (pair.right <= 16 or pair.right in (32, 64, 100))
     return None if pair.is_whole and (is_share or match["ending"]) else " slash "
 
@@ -174,7 +176,7 @@ def _joint(match: Match, pair: _Pair) -> str | None:
     if _is_rating(match, pair):
         return " out of "
     if not pair.is_whole:
-        return " over "
+        return " over " if topics.ABOUT_MATH.precedes(match) else " slash "
     if pair.left < 50 and _is_among_fractions(match):
         return None
     if pair.right > 12 and not pair.is_kitchen_fraction and code_cues.PLACE.precedes(match):

@@ -67,3 +67,9 @@ def _toll_free(match: Match) -> str:
 def _extension(match: Match) -> str:
     """As in "555-0100 x204"."""
     return f"extension {each_digit(match['digits'])}"
+
+
+@RULES.of(DIGIT, r"(?<=\b(?i:press|dial|enter|use)[ ]\*)\d{1,4}\b(?!\*)")
+def _star_code(match: Match) -> str:
+    """As in "dial *67". The star has been taken for emphasis by then, and has made no sound."""
+    return f"star {each_digit(match[0])}"

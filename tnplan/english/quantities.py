@@ -78,6 +78,12 @@ def _carats(match: Match) -> str:
     return f"{number(match['amount'])} {'carat' if 'c' in match[0] else 'karat'}"
 
 
+@RULES.of(DIGIT, r"(?P<amount>[1-6](?:\.5)?)[ ]?(?P<room>BR|BA(?<=BR/(?:\d|\d\.5)BA))\b")
+def _rooms(match: Match) -> str:
+    """As in "2BR/1BA"."""
+    return f"{number(match['amount'])} {'bath' if match['room'] == 'BA' else 'bedroom'}"
+
+
 @RULES.of(DIGIT, r"(?P<amount>\d\d?)Y(?=[ ](?:yield|Treasury|note|bond|fixed))")
 def _term(match: Match) -> str:
     """As in "the 10Y yield"."""

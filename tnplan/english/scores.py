@@ -7,6 +7,7 @@ from tnplan.english.numbers import in_pairs, number
 from tnplan.numerals import AMOUNT, DIGIT, NO_FRACTION, NO_MORE_DIGITS
 from tnplan.scanner import Match, Rules, any_of
 from tnplan.tables.common_words import words
+from tnplan.tables.units import Name
 
 _SET = r"[0-7][\-–][0-7]"
 _TIEBREAK = r"(?:[ ]?\(\d\d?(?:[\-–]\d\d?)?\))?"
@@ -19,6 +20,8 @@ _AFTER_SCORES = words("""
 _SCORE_ENDS = rf"{NO_MORE_DIGITS}(?=[.,;:!?)\n]|\Z|[ ](?:\(|{any_of(_AFTER_SCORES)}\b))"
 """Anything else after the numbers may be what a range counts, as in "your goal is 3-4 km"."""
 
+_RESULTS = {"W": Name("win"), "D": Name("draw"), "L": Name("loss|losses")}
+_BETWEEN_RESULTS = r"(?:,?[ ](?:and[ ])?|-)"
 _NO_TIME = r"(?![:.,]?\d|[ ]?[aApP]\.?[mM]\b)"
 
 BEFORE_TIMES = Rules()
@@ -59,6 +62,10 @@ def _ratio_like_a_time(match: Match) -> str:
 
 
 @RULES.of(DIGIT, rf"{_POINTS}[\-–]{_POINTS}{_SCORE_ENDS}", after=topics.ABOUT_TENNIS_POINTS)
+@RULES.of(
+    DIGIT,
+    rf"(?:(?:0|15|30)[\-–]40|40[\-–](?:0|15|30))(?<=\b(?:down|up)[ ](?:....|.....)){_SCORE_ENDS}",
+)
 @RULES.of(DIGIT, rf"(?<={_SET}{_TIEBREAK},?[ ]){_WON_SET}{NO_MORE_DIGITS}")
 @RULES.of(DIGIT, rf"{_WON_SET}(?={_TIEBREAK},?[ ]{_SET}(?!\d))")
 @RULES.of(DIGIT, rf"(?:[67][\-–][0-6]){NO_MORE_DIGITS}", after=topics.ABOUT_TENNIS)
@@ -88,7 +95,7 @@ def _record_or_range(match: Match) -> str:
 
 
 @RULES.of(DIGIT, rf"\d{{2,3}}[/\-]\d{NO_MORE_DIGITS}", after=topics.ABOUT_CRICKET)
-@RULES.of(DIGIT, rf"\d/\d\d?{NO_MORE_DIGITS}(?<=figures[ ]of[ ](?:...|....))")
+@RULES.of(DIGIT, rf"(?<=\b(?:figures[ ]of|took)[ ])\d/\d\d{NO_MORE_DIGITS}(?![ ]of\b)")
 @RULES.of(
     DIGIT,
     rf"\d{{3}}/\d(?<=\b(?:on|reached|were|made|scored|to)[ ].....){NO_MORE_DIGITS}",
@@ -106,6 +113,18 @@ def _goals(match: Match) -> str:
     """As in soccer's "2-0". A tie such as "1-1" is no range in any game."""
     nothing = "nil" if topics.ABOUT_SOCCER.precedes(match) else "zero"
     return " ".join(_numbers(match)).replace("zero", nothing)
+
+
+@RULES.of(
+    DIGIT,
+    rf"(?P<count>\d\d?)(?P<letter>[DL])(?<=\d[WD]{_BETWEEN_RESULTS}\d\d?[DL])\b(?<!W[ ]\d\dL)",
+)
+@RULES.of(DIGIT, rf"(?P<count>\d\d?)(?P<letter>W)(?=(?![ ]\d\dL){_BETWEEN_RESULTS}\d\d?[DL]\b)")
+def _results(match: Match) -> str:
+    """As in "12W, 5D and 7L", but not in the trouser size "34W 32L"."""
+    return (
+        f"{number(match['count'])} {_RESULTS[match['letter']].in_english(int(match['count']) == 1)}"
+    )
 
 
 @RULES.of(DIGIT, rf"(?<![\w\-])\d\d?(?:[\-–]\d\d?){{2,4}}{NO_MORE_DIGITS}")

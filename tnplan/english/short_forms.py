@@ -36,7 +36,9 @@ LEADERS = pairs("""
 NAME_TRAILERS = pairs("""
     Jr Junior, Sr Senior, Inc Incorporated, Ltd Limited, ltd limited, oz ounces, Corp Corporation,
     Bros Brothers, Univ University, Assn Association, Intl International, Int'l International,
-    Ph.D P H D, Utd United, WWII World War Two, WWI World War One, Rx prescription,
+    Ph.D P H D, Utd United,
+    Mfg Manufacturing, Assoc Association, Natl National, Hosp Hospital, Ctr Center, Svc Service,
+    WWII World War Two, WWI World War One, Rx prescription,
     YoY year over year, MoM month over month, QoQ quarter over quarter, Ctrl Control, CTRL Control,
     Cmd Command, Esc Escape
 """)
@@ -50,7 +52,7 @@ TRAILERS = pairs("""
 """Abbreviations whose full stop may end a sentence too. These may start with a capital as well."""
 
 BEFORE_NUMBERS = pairs("""
-    No number, Nos numbers, Vol volume, Fig figure, Figs figures, Ext extension, p page, pp pages,
+    No number, Nos numbers, Vol volume, Fig figure, Ext extension, p page, pp pages,
     Pg page, Ch chapter, Chap chapter, Sec section, Eq equation, Ex exercise, Art article,
     Para paragraph, Ver version, Ep episode, Fl floor, Op opus, Pt part
 """)

@@ -20,6 +20,7 @@ _RELATIONS = {
 }
 _ENDS_IN_OPERAND = regex.compile(r"(?:[\d)²³]|\b\p{L}|\d[a-z])[ ]?\Z", regex.REVERSE)
 _MENU_ITEM = r"\b\p{Lu}[\w&\-]{1,20}(?:[ ][\w&]{1,16}){0,2}"
+_NEXT_MENU_ITEM = r"(?:\p{Lu}[\p{L}\-]|2FA|2-Step)"
 _OPENING = r'[*`"“]?'
 _CLOSING = r'[*`"”]?'
 
@@ -40,7 +41,9 @@ RULES.table(
 
 # The steps through a menu, as in "File > Export". An arrow may also be a route, as in "JFK → LAX".
 RULES.fixed(
-    "[>›»]", rf"(?<={_MENU_ITEM}{_CLOSING}[ ])[>›»](?=[ ]{_OPENING}\p{{Lu}}[\p{{L}}\-])", "then"
+    "[>›»]",
+    rf"(?<={_MENU_ITEM}{_CLOSING}[ ])[>›»](?=[ ]{_OPENING}{_NEXT_MENU_ITEM})",
+    "then",
 )
 RULES.fixed(
     r"[>›»→\-]",

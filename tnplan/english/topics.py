@@ -51,7 +51,7 @@ ABOUT_TENNIS = Cue(
 )
 ABOUT_RECORDS = Cue(["record"], between=r"(?:[ ](?:is|of|was|to|now|at|stands)){0,3}:?[ ]")
 BEFORE_RECORDS = Cue(
-    words("improved improves improve improving moved moving went finished are now"),
+    words("improved improves improve improving moved moving went finished are now retired"),
     between=r"(?:[ ](?:her|him|them))?(?:[ ](?:to|now))?[ ]",
 )
 ABOUT_BATTING = Cue(words("batting batted bats hitting hit slugging ops obp"), within=30)

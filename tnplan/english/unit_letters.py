@@ -7,7 +7,7 @@ from tnplan.english.attributes import describes_a_noun
 from tnplan.english.topics import word_before
 from tnplan.english.unit_names import ENGLISH_UNITS
 from tnplan.numerals import Number
-from tnplan.scanner import Match
+from tnplan.scanner import Match, before
 from tnplan.tables.units import Name
 
 _INCH = Name("inch|inches")
@@ -93,6 +93,7 @@ def _cups_or_cents(match: Match) -> Name | None:
     if not _is_attached(match):
         return ENGLISH_UNITS["c"]
     is_label = code_cues.PLACE.precedes(match) or topics.ABOUT_MATH.precedes(match)
+    is_label = is_label or before(match).endswith("x")  # A tire's "700x28c".
     return None if is_label or not 5 <= _value(match) < 100 else Name("cent")
 
 

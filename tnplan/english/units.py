@@ -18,7 +18,8 @@ _LETTERS_AND_SCALES = ["k", "M", "B", "T", "bn"]
 _SYMBOL = (
     rf"(?:[ ]|-(?=\p{{L}}{{2}}|L))?(?P<unit>{any_of([*ENGLISH_UNITS, *_LETTERS_AND_SCALES])})"
     # It is not the start of a word, of a code such as "A4", or of a power of a variable.
-    r"(?:(?<!\p{L})|(?![\p{Latin}'’&]|-\p{Latin}|(?<=[A-Z]|\dd)\d|(?<=\d[sd])[¹²³⁴-⁹]))"
+    r"(?:(?<!\p{L})|(?![\p{Latin}'’&]|-\p{Latin}|(?<=[A-Z]|\dd)\d|(?<=[ ][A-Z])-\d"
+    r"|(?<=\d[sd])[¹²³⁴-⁹]))"
 )
 _AFTER_INCHES = any_of(
     words("long wide tall deep thick apart of screen display monitor pan skillet")
@@ -43,7 +44,8 @@ OWN_STOP = (
 """The full stop of an abbreviated unit, where the sentence goes on after it."""
 
 PER = (
-    rf"(?:\.?[ ]?/[ ]?(?P<per>{any_of(DIVISORS)})(?P<per_power>{POWER})?{WORD_END}){{1,2}}"
+    r"(?:(?:(?<=[a-z])\.)?[ ]?/[ ]?"
+    rf"(?P<per>{any_of(DIVISORS)})(?P<per_power>{POWER})?{WORD_END}){{1,2}}"
     r"(?:\.(?=[,;:)]|[ ][a-z(]))?"
 )
 """As in "/h", "/month" or "/kg/day"."""

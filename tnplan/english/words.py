@@ -70,7 +70,8 @@ NOT_PLURALS = words("""
 SIZED_NOUNS = words("""
     cans tin jar bottle bag carton pack package packet block cube chunk piece slice strip round
     tablet capsule pill dose vial pan dish tray tub container dumbbell plate repeat interval sprint
-    race final run screen monitor display TV charger battery drive batteries cable lens bulb glass
+    race final run screen monitor display TV charger battery drive batteries
+    outlet pajamas reward cable lens bulb glass
     glasses kettle jug tank model plan limit ball recovery recoveries variant version fillet steak
     portion serving sachet stick pot tube roll loaf patty patties walk ride hike loop swim session
     break
