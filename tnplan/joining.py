@@ -44,7 +44,7 @@ class Joiner:
         return spoken
 
     def _would_run_together(self, first: str, is_expression: bool) -> bool:
-        if self._last_said in _STOPS:
+        if self._last_said in _STOPS or (self._last_said == "." and self._follows_seam):
             return first.isupper()
         if not _is_spaced(self._last_said):
             return is_expression and self._last_said == "," and _is_spaced(first)

@@ -176,11 +176,11 @@ class TNPlan:
         return choice.read(text, start, is_certain, self._in_code)
 
     def _is_word_before_markup(self, start: int, end: int) -> bool:
-        """An ordinary word does not wait to learn what the tag or the line end after it is."""
+        """A plain word or a stop does not wait to learn what the tag or line end after it is."""
         view = self._view
         is_markup = view.edits[0].kind != "text" if view.edits else view.held[0] in "<*\r\n"
         word = self._text[start:end]
-        if not is_markup or not word.isascii() or not word.isalpha():
+        if not is_markup or not (word in (".", "!") or (word.isascii() and word.isalpha())):
             return False
         scanner = self._rules.scanner
         return all(scanner[word + after].plain_length == len(word) for after in " \n<*")

@@ -40,6 +40,8 @@ def test_a_flush_inside_a_closing_tag_loses_nothing():
         ("Use `<think>` for that.", "Use think for that."),
         ("The <think> tag hides it.", "The think tag hides it."),
         ("It goes in <think> first.", "It goes in think first."),
+        ("- <think> starts a thought", "think starts a thought"),
+        ("<style> holds the looks.", "style holds the looks."),
         ("Hi <think> so </think> there.", "Hi\nthere."),
         ("The tag <p> starts one.", "The tag p starts one."),
         ("---\nHello there.\n---", "Hello there."),

@@ -23,6 +23,7 @@ LONG_LINK_TARGET = r"\]\((?=[^\s)]{301})"
 """The start of an address that is too long to be held, such as an image's data."""
 
 _MENTIONED_AS = rf"{MENTIONED_AS}|[ ](?:and|or|to)[ ]<|[ ]?[和与][ ]?<"
+_SENTENCE_GOES_ON = r"[,:]|\*\*[ :]|[ ](?:is|are|holds|contains|marks|starts|opens|tells|lets)\b"
 _LONGEST_DOUBTFUL_BLOCK = 300
 
 _FRONT_MATTER_KEYS = any_of(
@@ -109,8 +110,9 @@ def opens_hidden_element(tag: Tag, line: str, following: Ahead) -> bool:
     if line.endswith(tuple("\"'“‘(「")) or following.match(_MENTIONED_AS):
         return False
     before = line.rstrip()
-    is_in_sentence = before[-1:].isalnum() or before.endswith((",", "，", "、"))
-    if not is_in_sentence or following.match(r"[\w\r\n]"):
+    is_in_sentence = before[-1:].isalnum() or before.endswith(tuple(",，、-*•|"))
+    is_doubtful = is_in_sentence or following.match(_SENTENCE_GOES_ON)
+    if not is_doubtful or following.match(r"[\w\r\n]|\Z"):
         return True
     closing = rf"(?s:.){{0,{_LONGEST_DOUBTFUL_BLOCK}}}?</(?i:{tag.name})>"
     return following.match(closing) is not None

@@ -118,31 +118,28 @@ class View:
     # Line ends, code and emphasis.
 
     def _take_line_end(self, character: str, ahead: Ahead) -> int:
+        output = self._output
         if character == "\n" and self._last_written == "\r":
-            return self._output.replace(1, "", "markup")
-        if self._output.line_ends_to_skip:
-            self._output.line_ends_to_skip -= 1
-            return self._output.replace(1, "" if self._output.line_is_blank else " ", "markup")
-        if self._output.line_has_markup and self._output.line_is_blank:  # That makes no blank line.
-            self._output.line_has_markup = False
-            return self._output.replace(1, "", "markup")
-        if not self._output.in_code_block and not self._output.is_bold_line:
-            wrap = self._output.paragraph.wrap_after(
-                self._output.line, ahead, self._output.in_element
-            )
+            return output.replace(1, "", "markup")
+        if output.line_ends_to_skip:
+            output.line_ends_to_skip -= 1
+            return output.replace(1, "" if output.line_is_blank else " ", "markup")
+        if output.line_has_markup and output.line_is_blank:  # That makes no blank line.
+            output.line_has_markup = False
+            return output.replace(1, "", "markup")
+        if not output.in_code_block and not output.is_bold_line:
+            wrap = output.paragraph.wrap_after(output.line, ahead, output.in_element)
             if wrap:
                 follows_soft_hyphen = self._last_written == "\xad"
-                self._output.replace(
-                    wrap.length, "" if follows_soft_hyphen else wrap.space, "markup"
-                )
-                self._output.line = ""
+                output.replace(wrap.length, "" if follows_soft_hyphen else wrap.space, "markup")
+                output.line = ""
                 self._bold_starts_line = False
                 return wrap.length
-        self._output.in_code_span = False
-        if _FENCE.fullmatch(self._output.line):
-            self._output.in_code_block = not self._output.in_code_block
-        self._output.replace(1, "\n", "markup")
-        self._output.start_line()
+        output.in_code_span = False
+        if _FENCE.fullmatch(output.line):
+            output.in_code_block = not output.in_code_block
+        output.replace(1, "\n", "markup")
+        output.start_line()
         return 1
 
     def _take_backtick(self) -> int:
@@ -154,26 +151,27 @@ class View:
 
     def _take_stars(self, ahead: Ahead) -> int:
         """Bold is left out. The stars of "2**8", "*** 1234" and "* item" are for the rules."""
+        output = self._output
         match = ahead.match(r"(?P<stars>\*{1,64})(?=(?P<next>(?s:.)?))")
         assert match
         stars = match["stars"]
         following = match["next"]
         if len(stars) not in (2, 3):
-            return self._output.keep(stars)
-        last = self._output.line[-1:]
-        if self._output.is_bold:
-            self._output.is_bold = False
-            self._output.replace(len(stars), "", "markup")
-            self._output.is_bold_line = self._bold_starts_line
+            return output.keep(stars)
+        last = output.line[-1:]
+        if output.is_bold:
+            output.is_bold = False
+            output.replace(len(stars), "", "markup")
+            output.is_bold_line = self._bold_starts_line
             return len(stars)
         is_power_or_mask = following.isdecimal() and (
             len(stars) == 3 or last == ")" or (last.isascii() and last.isalnum())
         )
         if is_power_or_mask or following.strip() in ("", "-"):
-            return self._output.keep(stars)
-        self._output.is_bold = True
-        self._bold_starts_line = self._output.line_is_blank
-        return self._output.replace(len(stars), "", "markup")
+            return output.keep(stars)
+        output.is_bold = True
+        self._bold_starts_line = output.line_is_blank
+        return output.replace(len(stars), "", "markup")
 
     def _take_entity(self, ahead: Ahead) -> int:
         entity = ahead.match(_ENTITY)

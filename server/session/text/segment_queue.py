@@ -32,7 +32,9 @@ _TAIL_LENGTH = 16
 
 _NEVER_CLOSED = "the text ends inside a <think> block, a comment or a tag, which is not spoken"
 
-_HALF_TAG = regex.compile(r"</?[A-Za-z!][^<>]*\Z|\]\(|\A<(?:spell>|say-as |sub )|&#\w*\Z")
+_HALF_TAG = regex.compile(
+    r"</?(?:[A-Za-z!][^<>]*)?\Z|&(?:#\w*|[a-z]*)\Z|\]\(|\A<(?:spell>|say-as |sub )"
+)
 """Held text that is half of a tag, an entity or a link's address, or that awaits a closing tag."""
 
 _GROWING_NUMBER = regex.compile(r"(?:\d[./\-]?|(?<!\d)\d{1,3},|(?<!\d)\d{1,2}:)\Z")
@@ -170,7 +172,7 @@ class SegmentQueue:
         settings = self._settings
         held = self._pieces.held
         holds_speech = has_speech(held)
-        if self._ends_sentence and not _HALF_TAG.search(held):
+        if self._ends_sentence and not (holds_speech and _HALF_TAG.search(held)):
             # A full stop that is held, as in "3." or "Dr.", may turn out not to end the sentence,
             # and a line end that is held may be a wrap.
             is_doubtful = holds_speech or held.startswith(("\r", "\n"))

@@ -128,3 +128,19 @@ def test_a_slow_wrap_is_still_no_sentence_end():
     rig.session.poll(0.5)
     rig.write("slow ", now=0.5)
     assert rig.said == "It is rather slow "
+
+
+@pytest.mark.parametrize(
+    ("start", "rest"),
+    [("Sure.</", "p>Go "), ("Sure.<", "think>So</think>Go "), ("Sure.&", "nbsp;Go ")],
+)
+def test_half_a_tag_after_a_stop_is_not_recited(start, rest):
+    rig = Rig(paced=False)
+    rig.write(start, now=0)
+    rig.session.poll(0.5)
+    assert rig.said.startswith("Sure")
+    rig.write(rest, now=0.5)
+    while "Go" not in rig.said and rig.segment < 2:
+        rig.end_segment(now=0.5)
+        rig.session.poll(0.5)
+    assert rig.said.replace("|", " ").replace(".", " ").split() == ["Sure", "Go"]
