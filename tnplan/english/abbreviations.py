@@ -18,6 +18,7 @@ _AFTER_NAME = (
     rf"(?<=(?:[\w,][ ](?!{_SENTENCE_STARTER}|Hotel|Port|Mont)\p{{Lu}}\w{{1,20}}|{_ORDINAL})[ ])"
 )
 _IN_ADDRESS = rf"(?<=(?:\p{{Lu}}[\w'’]{{1,20}}|{_ORDINAL})[ ])"
+_UNIVERSITY_STATES = "(?:Ohio|Penn|Michigan|Florida|Oregon|Iowa|Kansas|Arizona|Oklahoma|Boise)"
 _AFTER_A_ROAD = r"(?<=\d°[ ]?|\b(?:Ave|St|Avenue|Street)\.?[ ]|\bI-(?:\d|\d\d|\d\d\d)[ ]?)"
 
 
@@ -54,6 +55,7 @@ RULES.add(
     {"incl": "included", "excl": "excluded"}, r"{}(?:\.(?=[,)])|(?=\.(?:\n|\Z|[ ]\p{Lu}\p{Ll})))"
 )
 RULES.add(short_forms.CONNECTIVES, rf"{{}}(?:\.(?![a-z])|{STANDS_ALONE})", str.capitalize)
+RULES.add({"St": "State"}, rf"(?<=(?<!\d[ ])\b{_UNIVERSITY_STATES}[ ]){{}}{OWN_STOP}")
 RULES.add(short_forms.SHORT_STREETS, _IN_ADDRESS + "{}" + OWN_STOP, str.lower)
 RULES.add(short_forms.NAME_TRAILERS, "{}" + OWN_STOP)
 RULES.add(short_forms.TRAILERS, "{}" + OWN_STOP, str.capitalize)

@@ -8,6 +8,7 @@ from tnplan.tables.common_words import pairs
 
 _VARIABLE = r"(?:(?<![\p{L}'’])[b-zA-HJ-Zπθ]|\d[a-z]{1,2})"
 _OPERAND = r"(?:[\d)²³%]|\b\p{L}|\d[a-z]{1,2})"
+_MORE_OF_A_SUM = r"[\d.]{1,9}[ ][+×÷*][ ]"
 _NAMED_POWERS = {"2": "squared", "3": "cubed"}
 _FUNCTIONS = pairs("sin sine, cos cosine, tan tangent, ln natural log, sqrt square root")
 
@@ -23,8 +24,10 @@ def _scientific(match: Match) -> str:
 
 
 @BEFORE_MEASURES.of(DIGIT, rf"{AMOUNT}(?=[ ]-[ ]\d)", after=topics.SUM)
+@BEFORE_MEASURES.of(DIGIT, rf"{AMOUNT}(?=[ ]-[ ]{_MORE_OF_A_SUM})")
+@BEFORE_MEASURES.of(DIGIT, rf"(?<=\d[ ][+×÷*][ ]){AMOUNT}(?=[ ]-[ ]\d)")
 def _minuend(match: Match) -> str:
-    """The 10 of "what is 10 - 3", which starts no range."""
+    """The 10 of "what is 10 - 3" or "10 - 3 × 2", which starts no range."""
     return number(match[0])
 
 
@@ -33,6 +36,9 @@ RULES.fixed("[-–]", rf"(?<={_OPERAND}[ ]?)[\-–](?=[ \w.+*×/()^²³$€£%\-
 RULES.fixed("[-–]", rf"(?<=(?:{_VARIABLE}|[²³])[ ])[\-–](?=[ ](?:[\d(]|[b-z]\b))", "minus")
 RULES.fixed(
     "[-–]", rf"(?<={_OPERAND}[ ])[\-–](?=[ ](?:[\d(]|[a-z]\b))", "minus", after=topics.ABOUT_MATH
+)
+RULES.fixed(
+    "-", rf"(?<=\d[ ])-(?=[ ]{_MORE_OF_A_SUM})|(?<=[+×÷*][ ][\d.]{{1,9}}[ ])-(?=[ ]\d)", "minus"
 )
 RULES.fixed("-", r"(?<=\d[ ])-(?=[ ][\d$€£])", "minus", after=topics.SUM)
 RULES.fixed(

@@ -30,14 +30,14 @@ _ALWAYS_CODES = [
     routing iban clabe bsb mrn npi ein pid vin phone tel telephone fax mobile dial chmod permissions
     ending hotline helpline lifeline voicemail combination squawk
     """),
-    *("ends in", "ends with", "starts with", "starting with", "beginning with"),
+    *("end in", "ends in", "ends with", "starts with", "starting with", "beginning with"),
 ]
 _SOMETIMES_CODES = words("""
     order orders flight flights ticket tickets booking account accounts acct card cards license
     licence plate passport invoice invoices policy claim case check cheque prescription
     prescriptions member membership transaction receipt item batch lot reservation incident bug pr
     visa mastercard amex checking savings call calling text texting ring ext ref conf employee
-    patient customer student request confirmation rma po
+    patient customer student request confirmation rma po punch quote
 """)
 
 CODE = Cue(

@@ -4,7 +4,8 @@ from tnplan.cues import Cue
 from tnplan.english import code_cues, topics
 from tnplan.english.numbers import each_digit, number
 from tnplan.english.phones import read_groups
-from tnplan.english.words import NOT_PLURALS
+from tnplan.english.topics import word_before
+from tnplan.english.words import BEFORE_AMOUNTS, NOT_PLURALS
 from tnplan.numerals import DIGIT
 from tnplan.scanner import Match, Rules, any_of
 from tnplan.tables.common_words import words
@@ -27,8 +28,10 @@ _PLAIN_NUMBER = Cue(
     between=r"(?:[ ](?:is|are|was))?[ ](?:\d{1,4},?[ ](?:and[ ])?){0,4}",
 )
 _MODEL = Cue(words("model part item style article"), between=r"(?:[ ](?:number|no\.|is)){0,2}:?[ ]")
-_SHORT_CODE = Cue(
-    words("text texting sms reply forward"), between=r"(?:[ ][^ ]{1,16}){1,3}[ ]to[ ]"
+_TEXT_TO = Cue(words("text texting sms reply forward"), between=r"(?:[ ][^ ]{1,16}){1,3}[ ]to[ ]")
+_IN_ORDER = Cue(["in order"], within=24)
+_SHORT_CODE_WORD = Cue(
+    words("flight flights ext extension"), between=r"\.?[ ](?:number[ ]|\#)?(?:[A-Z\d]{2}[ ]?)?"
 )
 _FILE_MODES = Cue(["chmod"], within=80)
 _BINARY = Cue(["binary", "base 2"])
@@ -49,14 +52,17 @@ BEFORE_MEASURES.of(
 )(read_groups)
 
 # After a word that announces a code.
-_add(_GROUPS + NOT_COUNTING, after=code_cues.CODE)
-_add(_GROUPS + NOT_COUNTING, after=code_cues.CODE_OR_COUNT)
+_add(_LONG_GROUPS + NOT_COUNTING, after=code_cues.CODE)
+_add(_LONG_GROUPS + NOT_COUNTING, after=code_cues.CODE_OR_COUNT, unless=_IN_ORDER)
+# Three digits count things more often, as in "order 175 wings", so they need a surer cue.
+_add(rf"{_GROUPS}(?!{PLURAL_NOUN})", after=code_cues.CODE)
+_add(_GROUPS + NOT_COUNTING, after=_SHORT_CODE_WORD)
 _add(_LONG_GROUPS, after=code_cues.NAMED_NUMBER, unless=_PLAIN_NUMBER)
 _add(rf"{_LONG_GROUPS}(?!{PLURAL_NOUN})", after=code_cues.SECRET_IS)
 _add(rf"\d{{2,8}}-\d{{2,8}}{INTEGER_ENDS}", after=_MODEL)
 _add(rf"(?<=\#)\d{{4,32}}{INTEGER_ENDS}")
 _add(rf"\d{{5,32}}(?<=\b[A-Z]{{2,5}}[ ]\d{{5,32}})(?<!000){INTEGER_ENDS}")
-_add(rf"\d{{4,6}}{INTEGER_ENDS}(?!{PLURAL_NOUN})", after=_SHORT_CODE)
+_add(rf"\d{{4,6}}{INTEGER_ENDS}(?!{PLURAL_NOUN})", after=_TEXT_TO)
 # Emergency numbers.
 _add(rf"(?:[2-9]11|988|999|11[12]|101|000){INTEGER_ENDS}", after=code_cues.ABOUT_CALLS)
 _add(rf"911{INTEGER_ENDS}(?!{PLURAL_NOUN})|988(?=[ ](?i:lifeline|hotline|suicide|crisis))")
@@ -74,8 +80,10 @@ RULES.fixed(r"\.", rf"(?<=\b(?:\d{{4,6}}|[A-Z]{{3,5}}))(?={_EXCHANGE})\.", "dot"
 @LAST_RESORT.of(DIGIT, rf"\d{{5,32}}(?<!000){INTEGER_ENDS}(?!{PLURAL_NOUN})")
 def _long_number(match: Match) -> str:
     """Whoever writes a long amount parts its thousands, except in a sum."""
-    is_round = match[0].endswith("00")
-    is_code = len(match[0]) >= 8 or (not is_round and code_cues.ABOUT_CODES.precedes(match))
-    if is_code and not topics.ABOUT_MATH.precedes(match):
-        return each_digit(match[0])
-    return number(match[0])
+    digits = match[0]
+    if topics.ABOUT_MATH.precedes(match):
+        return number(digits)
+    is_amount = digits.endswith("00") or word_before(match) in ("", *BEFORE_AMOUNTS)
+    is_announced = not digits.endswith("00") and code_cues.ABOUT_CODES.precedes(match)
+    is_code = len(digits) >= 8 or is_announced or not is_amount
+    return each_digit(digits) if is_code else number(digits)

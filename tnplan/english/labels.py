@@ -2,7 +2,7 @@
 
 from tnplan.english import code_cues, topics
 from tnplan.english.identifiers import INTEGER_ENDS, NOT_COUNTING
-from tnplan.english.numbers import in_pairs, number, plural
+from tnplan.english.numbers import each_digit, in_pairs, number, plural
 from tnplan.english.short_forms import STREETS
 from tnplan.english.topics import range_joint
 from tnplan.english.words import ONES
@@ -25,7 +25,9 @@ _SHAPES = (
     # "401(k)", "1099-INT" and "1040EZ"
     r"(?:40[13]|457|501)(?=\([a-z]\)|[kKb]\b)|109[589](?=-[A-Z])|1040(?=-?[A-Z])",
     # "a 404 means"
-    r"(?<=\b[Aa][ ])(?:40[0-9]|429|50[1-4])(?=[ ](?:means|is|when|if|from|on|instead)\b)",
+    r"(?<=\b[Aa][ ])(?:40[0-9]|429|50[1-4])(?=[.,](?!\d)|[ ](?:means|is|when|if|from|on)\b)",
+    # "the 787"
+    r"(?<=\b(?:[Tt]he|a)[ ])7[2-8]7(?=[.,](?!\d)|[ ](?:is|has|was|and|or|on|with|to)\b)",
     # "a 529 plan" and "a 502 or 504 error"
     rf"(?:[345][0-2]\d|7[0-8]7|1040|1099)(?=(?:[ ](?:or|and)[ ]\d{{3}})?[ ]{_NAMED_BY_NUMBER}\b)",
 )
@@ -65,6 +67,8 @@ def _plural(match: Match) -> str:
 def _range_or_model(match: Match) -> str:
     """A range never falls."""
     first, last = match.group("first", "last")
+    if int(first) > int(last) and len(last) == 4:
+        return f"{each_digit(first)}, {each_digit(last)}"
     if int(first) > int(last):
         return f"{in_pairs(first)}, {in_pairs(last)}"
     return f"{number(first)} {range_joint(match)} {number(last)}"

@@ -77,6 +77,9 @@ def _mixed_number(match: Match) -> str:
     return share + unit_words(match, is_one=not match["whole"])
 
 
+RULES.fixed(DIGIT, r"1/2(?=[ \-](?:price|off)\b)", "half")
+
+
 @RULES.of(DIGIT, rf"(?P<first>(?:19|20)\d\d)/(?P<last>(?:19|20)?\d\d){_ENDS}")
 @RULES.of(DIGIT, r"(?P<first>\d\d)/(?P<last>\d\d)(?=[ ](?:season|campaign|tax year)\b)")
 def _season(match: Match) -> str:

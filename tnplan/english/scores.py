@@ -75,8 +75,9 @@ def _tennis_set(match: Match) -> str:
 
 
 @RULES.of(DIGIT, r"\d\d?[\-–]\d\d?(?=[ ](?:split|rotation|formation|zone|defense)\b)")
+@RULES.of(DIGIT, rf"50[\-–]50{NO_MORE_DIGITS}")
 def _arrangement(match: Match) -> str:
-    """As in "a 2-3 zone" or "the 7-10 split"."""
+    """As in "a 2-3 zone", "the 7-10 split" or "50-50"."""
     return " ".join(_numbers(match))
 
 

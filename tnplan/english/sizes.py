@@ -45,5 +45,5 @@ RULES.fixed(_X, rf"(?<=\d){_X}(?=\d{{1,9}}[ ]?=|10[\^⁻²³⁴-⁹])", "times")
 RULES.fixed(_X, rf"(?<=\d){_X}(?=\d)", "by", unless=ABOUT_MATH)
 # "3 x 4", "3x faster" and "shirt x2". Any other x keeps its name, which misleads nobody.
 RULES.fixed("x", r"(?<=[\d%)][ ]|\d)x(?=[ ]?[\d$€£(])(?<!\dx(?=[ ]?\())", "times")
-RULES.fixed("x", r"(?<=\d)x(?=[ ][a-zA-Z]{2}|/[a-z]{2})", "times", unless=ABOUT_MATH)
+RULES.fixed("x", r"(?<=\d)x(?=[ ](?:[a-zA-Z]{2}|a[ ])|/[a-z]{2})", "times", unless=ABOUT_MATH)
 RULES.fixed("x", r"(?<=\p{L}{2}[ ]\(?)x(?=[ ]?\d\d?(?![\d_]))(?!86|64)", "times", unless=ABOUT_MATH)

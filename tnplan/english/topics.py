@@ -43,6 +43,7 @@ ABOUT_ODDS = Cue(
 ABOUT_RATIOS = Cue(
     words("""
     ratio ratios scale dilute diluted dilution mix odds proportion contrast split leverage titer
+    brew
     """),
     within=60,
 )

@@ -10,6 +10,7 @@ from tnplan.numerals import Number
 from tnplan.scanner import Match, before
 from tnplan.tables.units import Name
 
+_SALES = ("sold", "sells", "shipped", "earned", "raised", "handles", "serves")
 _INCH = Name("inch|inches")
 
 
@@ -36,7 +37,7 @@ def _scale(word: str) -> Name:
 
 
 def _small_m(match: Match) -> Name:
-    if match["counts"] is not None:
+    if match["counts"] is not None or (_is_attached(match) and word_before(match) in _SALES):
         return _scale("million")
     is_time = match["is_time"] is not None or topics.ABOUT_TIME.precedes(match)
     is_time = is_time and _value(match) <= 180

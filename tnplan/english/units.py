@@ -22,7 +22,9 @@ _SYMBOL = (
     r"|(?<=\d[sd])[¹²³⁴-⁹]))"
 )
 _AFTER_INCHES = any_of(
-    words("long wide tall deep thick apart of screen display monitor pan skillet")
+    words(
+        "long wide tall deep thick apart of screen display monitor pan skillet chest waist inseam"
+    )
 )
 # A bare "in" is a preposition, unless it is attached or among lengths, or nothing can follow it.
 _INCHES = (

@@ -47,6 +47,7 @@ SMALL_WORDS = words("""
     deeper thicker shorter larger smaller bigger further farther north south east west came went
     took gave got made fell rose means gives equals makes works fits needs though although where
     along through against near beyond overnight overall either both all no any rather last next
+    stands shows covers weighs costs holds seems sounds suits
     daily yet
     represents corresponds becomes leaves looks
 """)
@@ -83,9 +84,15 @@ LETTERED_THINGS = words("""
 """)
 """A capital after one of these is a letter, and no initial or article."""
 
+BEFORE_AMOUNTS = words("""
+    is are costs cost pay paid owe total only nearly almost roughly approximately exactly have has
+    need just all than showed shows sold got
+""")
+
 COUNTED_NOUNS = words("""
     people users subscribers followers views viewers customers members visitors residents passengers
     downloads copies units shares tokens parameters rows records dollars euros pounds years fans
+    Americans Britons Europeans Australians Canadians adults children homes households jobs tourists
 """)
 """What is counted in millions and billions."""
 

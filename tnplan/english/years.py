@@ -5,18 +5,18 @@ from tnplan.english.dates import MONTH_NAME
 from tnplan.english.identifiers import INTEGER_ENDS, PLURAL_NOUN
 from tnplan.english.numbers import number, year
 from tnplan.english.topics import range_joint, word_before
+from tnplan.english.words import BEFORE_AMOUNTS
 from tnplan.numerals import DASH, DIGIT, NO_MORE_DIGITS
 from tnplan.scanner import Match, Rules, any_of
 from tnplan.tables.common_words import words
 
 _YEAR = r"(?:(?:1[1-9]|20)\d\d|10[1-9]\d)"
-_ENDS_IN = r"\bend(?:s|ing)[ ]in[ ]...."
+_ENDS_IN = r"\bend(?:s|ing|)[ ]in[ ]...."
 """What ends in 2027 may be a lease or a card's number."""
 
 _BEFORE_YEARS = words("""
     in since until till from by before after during circa year the early late mid of fiscal
 """)
-_BEFORE_AMOUNTS = words("is are costs cost pay paid owe total only nearly have has need just")
 _SIGN_OF_A_SUM = "[+*×=÷]"
 
 BEFORE_MEASURES = Rules()
@@ -44,7 +44,7 @@ def _years(match: Match) -> str:
 @RULES.of(
     DIGIT,
     rf"{_YEAR}(?<=(?:\b(?i:{any_of(_BEFORE_YEARS)})|\b{MONTH_NAME}\.?(?:[ ]\d\d?,)?)[ ]....)"
-    rf"(?<!{_ENDS_IN}){INTEGER_ENDS}",
+    rf"(?<!{_ENDS_IN}|\b[Oo]ut[ ]of[ ]....){INTEGER_ENDS}",
 )
 @BEFORE_MEASURES.of(DIGIT, rf"{_YEAR}(?=[ ]?(?:B\.?C|A\.?D|CE\b))")
 def _year(match: Match) -> str:
@@ -53,9 +53,10 @@ def _year(match: Match) -> str:
 
 @LAST_RESORT.of(
     DIGIT,
-    rf"(?<![\w#]|{_SIGN_OF_A_SUM}[ ]?){_YEAR}{INTEGER_ENDS}(?![ ]?{_SIGN_OF_A_SUM}|{PLURAL_NOUN})",
+    rf"(?<![\w#]|{_SIGN_OF_A_SUM}[ ]?){_YEAR}{INTEGER_ENDS}"
+    rf"(?![ ]?{_SIGN_OF_A_SUM}|{PLURAL_NOUN}|[ ](?:more|fewer|other)\b)",
 )
 def _likely_year(match: Match) -> str:
     """A total of "twelve fifty" would be taken for 12.50."""
-    is_amount = int(match[0]) < 1900 and word_before(match).rstrip(":") in _BEFORE_AMOUNTS
+    is_amount = int(match[0]) < 1900 and word_before(match).rstrip(":") in BEFORE_AMOUNTS
     return number(match[0]) if is_amount else year(int(match[0]))
