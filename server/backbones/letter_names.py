@@ -39,6 +39,12 @@ _CASES = (
 )
 _LETTER_A = regex.compile(rf"\b(?=[Aa]\b(?!['’]\w))(?:{'|'.join(_CASES)})-?")
 _HYPHEN_BEFORE_A = regex.compile(r"-(?=A- )")
+_AM_AFTER_AN_HOUR = regex.compile(r"(?<=\p{Ll} )AM\b")
+"""Among other capitals, espeak takes it for the verb."""
+
+_A_IN_MIXED_CASE = regex.compile(r"(?<=\p{Ll})A\b")
+"""As in "HbA", which espeak splits into two words."""
+
 _CAPITALS = regex.compile(
     r"\b(?:(?<=[Tt]he )|(?!WHO))(?P<word>[A-Z]{3,5})(?P<ending>['’]?s)?\b(?!['’]\w)"
 )
@@ -46,6 +52,8 @@ _CAPITALS = regex.compile(
 
 def mark_letters(text: str) -> str:
     """Spell out initialisms, and make each A that is a letter a word of its own with a hyphen."""
+    text = _AM_AFTER_AN_HOUR.sub("A-M", text)
+    text = _A_IN_MIXED_CASE.sub("-A", text)
     text = _mark_letter_a(text)
     return _CAPITALS.sub(_word_or_letters, text)
 

@@ -80,7 +80,8 @@ SIZED_NOUNS = words("""
 """A measure before one of these gives the size of each, as in "400 g tins"."""
 
 LETTERED_THINGS = words("""
-    vitamin hepatitis terminal concourse gate option section appendix series class zone
+    vitamin hepatitis terminal concourse gate option section appendix series class zone type row lot
+    grade group tier level building exhibit division serie
 """)
 """A capital after one of these is a letter, and no initial or article."""
 

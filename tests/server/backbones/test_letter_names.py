@@ -77,6 +77,8 @@ def plain(phonemes):
         "Enter X7A9AA now.",
         "She got an A in math and an A+ overall.",
         "The U.S.A. team won.",
+        "Come at 9 AM EST SHARP.",
+        "John A. Smith has a Type A Personality.",
     ],
 )
 def test_a_capital_a_is_said_by_its_name(sounds, text):
