@@ -27,10 +27,14 @@ from tests.support.texts import (
 )
 from tnplan import TNPlan
 
+PASSES = 3
+"""The fastest counts, for wetext as for TNPlan."""
+
 PROSE = {
     "en": " ".join(ENGLISH_REPLIES + ENGLISH_WITH_NUMBERS[:2]),
     "zh": "".join(MANDARIN_REPLIES + MANDARIN_WITH_NUMBERS),
 }
+HTML = '<p class="a">Some <b>bold</b> words&nbsp;that are\nwrapped.</p><!-- A note -->'
 
 
 def ours(text, language):
@@ -68,9 +72,12 @@ def accuracy(folder):
     for (name, language), cases in groups.items():
         set_aside = np.array([zlib.crc32(case["text"].encode()) % 3 == 0 for case in cases])
         characters = sum(len(case["text"]) for case in cases)
+        fastest = {}
         for normalize in ours, peer:
             read_all(normalize, cases if normalize is ours else cases[:3])  # Compiles and loads.
-            readings, seconds = timed(read_all, normalize, cases)
+            passes = [timed(read_all, normalize, cases) for _ in range(PASSES)]
+            readings = passes[0][0]
+            seconds = fastest[normalize] = min(seconds for _, seconds in passes)
             pairs = zip(readings, cases, strict=True)
             right = np.array([is_right(reading, case["spoken"]) for reading, case in pairs])
             print(
@@ -78,6 +85,7 @@ def accuracy(folder):
                 f"{right[set_aside].mean():.1%} of those set aside; "
                 f"{seconds / characters * 1e6:.1f} µs a character"
             )
+        print(f"{name} {language}: {fastest[peer] / fastest[ours]:.1f} times wetext's speed")
 
 
 def streamed(text, language, chunk_size):
@@ -103,12 +111,20 @@ def speed():
             f"{peer_seconds * repeats / our_seconds:.0f} times wetext's speed"
         )
     for size in 10_000, 1_000_000:
-        for name, text in {"prose": PROSE["en"], "digits": "7"}.items():
+        for name, text in {"prose": PROSE["en"], "digits": "7", "HTML": HTML}.items():
             long_text = (text * (size // len(text) + 1))[:size]
             _, seconds = timed(ours, long_text, "en")
             print(f"{size} characters of {name}: {seconds / size * 1e6:.1f} µs each")
-    code = "from time import time; t = time(); import tnplan; print((time() - t) * 1000)"
-    print(f"import: {float(subprocess.check_output([sys.executable, '-c', code])):.0f} ms")
+    print(f"import: {first_time('import tnplan') * 1000:.0f} ms")
+    for languages in ["en"], ["en", "zh"]:
+        seconds = first_time(f"import tnplan; tnplan.warm_up({languages})")
+        print(f"import and warm-up for {languages}: {seconds:.1f} s")
+
+
+def first_time(statement):
+    """In seconds, in a new process."""
+    code = f"from time import time; t = time(); {statement}; print(time() - t)"
+    return float(subprocess.check_output([sys.executable, "-c", code]))
 
 
 if __name__ == "__main__":

@@ -93,7 +93,9 @@ class WordTimer:
             self._untimed[-1].text += piece.written
         word = self._untimed[-1]
         word.only_opens &= piece.opens or piece.written.isspace()
-        word.is_whole = piece.written[-1].isspace() and not word.only_opens
+        # A tag such as <br> and the stop of "that.It" part words that have no space between them.
+        ends_word = piece.written[-1].isspace() or piece.spoken.endswith(("\n", ". "))
+        word.is_whole = ends_word and not word.only_opens
         word.is_unspaced |= is_unspaced
         if piece.letters:
             first_letter = (word.letters or piece.letters)[0]

@@ -164,8 +164,8 @@ class SegmentQueue:
         """The spoken text shows a sentence's end that a tag has come after."""
         held = self._pieces.held
         has_spoken_end = self._segmenter.is_at_sentence_end and not held
-        has_written_end = Boundary.SENTENCE in (final_boundary(held), final_boundary(self._tail))
-        return has_spoken_end or has_written_end
+        has_written_end = final_boundary(self._tail) is Boundary.SENTENCE
+        return has_spoken_end or has_written_end or _is_end_of_sentence(held)
 
     def _idle_ms(self) -> float:
         """How long after the last fragment the text that waits is spoken as it stands."""
@@ -186,7 +186,7 @@ class SegmentQueue:
     def _stop_waiting(self, now: float) -> None:
         """Finish the open segment, with the held text too unless that is better left to wait."""
         held = self._pieces.held
-        if final_boundary(held) is Boundary.SENTENCE and not _HALF_TAG.search(held):
+        if _is_end_of_sentence(held):
             takes_held = True
         elif _may_grow(held):
             takes_held = now >= self._last_text_at + self._settings.number_idle_ms / 1000
@@ -272,6 +272,10 @@ class SegmentQueue:
                 self.segments.append(Segment(part.start, language=language, prosody=prosody))
             self.segments[-1].text += part.text
             self.segments[-1].is_whole = part.last
+
+
+def _is_end_of_sentence(held: str) -> bool:
+    return final_boundary(held) is Boundary.SENTENCE and not _HALF_TAG.search(held)
 
 
 def _may_grow(held: str) -> bool:

@@ -90,6 +90,11 @@ def test_hidden_text_is_in_no_word(client):
         assert text[int(word["meta"]["raw_codepoint_start"]) :].startswith(word["text"])
 
 
+def test_words_are_parted_where_sentences_are(client):
+    client.speak(["One<br>Two.The end"], output_policy=WORDS)
+    assert [word["text"] for word in client.events_of("word")] == ["One<br>", "Two.", "The", "end"]
+
+
 def test_text_that_ends_inside_a_thought_gets_a_warning(client):
     client.speak(["Hi. <think>So"])
     assert said(client.audio).strip() == "hi"
@@ -139,8 +144,9 @@ def test_half_a_tag_after_a_stop_is_not_recited(start, rest):
     rig.write(start, now=0)
     rig.session.poll(0.5)
     assert rig.said.startswith("Sure")
+    assert rig.session.deadline > 0.5
     rig.write(rest, now=0.5)
-    while "Go" not in rig.said and rig.segment < 2:
-        rig.end_segment(now=0.5)
+    rig.end_segment(now=0.5)
+    while rig.session.deadline <= 0.5:  # The pause after a paragraph comes in parts.
         rig.session.poll(0.5)
     assert rig.said.replace("|", " ").replace(".", " ").split() == ["Sure", "Go"]
