@@ -77,7 +77,7 @@ def plain(phonemes):
         "Enter X7A9AA now.",
         "She got an A in math and an A+ overall.",
         "The U.S.A. team won.",
-        "Come at 9 AM EST SHARP.",
+        "Come at 9 AM I think.",
         "John A. Smith has a Type A Personality.",
     ],
 )
