@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from tnplan.scanner import LOOKBEHIND, Match, any_of, compile_pattern
 
 _SENTENCE_END = re.compile(r"[\n。！？]|[.!?][\"'”’)]?[ ](?![a-z0-9#])|[a-z][.!?][A-Z][a-z]")
+_LINK_TARGET = re.compile(r"\]\([^\s)]*\)")
 
 
 class Cue:
@@ -49,6 +50,8 @@ class Cue:
         return self.holds(match.string, match.start())
 
     def _reaches_over(self, gap: str) -> bool:
+        if "](" in gap:
+            gap = _LINK_TARGET.sub("", gap)
         if len(gap) > self._within:
             return False
         if self._between is not None:

@@ -1,6 +1,6 @@
 """A user's own readings."""
 
-from tnplan.view.stream import View
+from tnplan.view.stream import STAND_INS
 
 LONGEST_ENTRY = 64  # Characters.
 
@@ -8,7 +8,7 @@ UNDECIDED = (0, "")
 """What `Lexicon.find` gives when the text so far ends inside what may be an entry."""
 
 _FIRST_CJK_CHARACTER = "\u2e80"
-_ALIKE = str.maketrans("’‘ʼ\n\t", "'''  ")
+_ALIKE = str.maketrans(STAND_INS | dict.fromkeys("’‘ʼ", "'") | dict.fromkeys("\n\t", " "))
 
 
 class Lexicon:
@@ -20,7 +20,9 @@ class Lexicon:
     def __init__(self, readings: dict[str, str]) -> None:
         if not all(0 < len(written) <= LONGEST_ENTRY for written in readings):
             raise ValueError(f"a lexicon entry has 1 to {LONGEST_ENTRY} characters")
-        self._readings = {_as_seen(written): reading for written, reading in readings.items()}
+        self._readings = {entry.translate(_ALIKE): reading for entry, reading in readings.items()}
+        self.tags = frozenset(entry for entry in readings if entry.startswith("<"))
+        """The view has to leave these in the text, or they could not be found."""
         self._prefixes = {
             entry[:length].casefold()
             for entry in self._readings
@@ -44,13 +46,6 @@ class Lexicon:
                 return found if certain else UNDECIDED
             end += 1
         return found
-
-
-def _as_seen(written: str) -> str:
-    """An entry is matched against the view, so it has to be written as the view would be."""
-    if not written.isalnum():
-        written = View().feed(written, is_final=True)
-    return written.translate(_ALIKE)
 
 
 def _is_word_character(character: str) -> bool:

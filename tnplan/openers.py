@@ -37,6 +37,8 @@ class Openers:
         elif has_speech(spoken):
             opens = self._is_spoken_opener(written)
             self._is_at_line_start = False
+            if piece.visible is not None and written.count("**") % 2:  # As in "**$5** million".
+                self._open_pairs["**"] = 1 - min(self._open_pairs["**"], 1)
         else:
             opens = self._is_opening_mark(written, spoken)
         self._previous = written

@@ -50,7 +50,7 @@ class TNPlan:
     ) -> None:
         self._rules = RuleSelector(language, candidates)
         self._lexicon = Lexicon(lexicon) if lexicon else None
-        self._view = View()
+        self._view = View(self._lexicon.tags if self._lexicon else ())
         self._joiner = Joiner()
         self._held = ""  # As it was written.
         self._released = 0  # The offset in the input at which that starts.

@@ -58,6 +58,10 @@ def test_what_only_looks_hidden_is_spoken(text, reading):
     assert tidy_reading(text) == reading
 
 
+def test_a_sentence_about_comments_is_spoken_to_its_end():
+    assert tidy_reading("Type <!-- to start one.").endswith("to start one.")
+
+
 def test_a_comparison_is_no_tag():
     assert tidy_reading("x < b and c > d").split("than")[1].startswith(" b and c")
 
@@ -115,6 +119,9 @@ def test_marks_are_read_where_they_mean_something(text, reading):
         ("We don&#x27;t ship R&amp;D kits of 5&nbsp;kg", "We don't ship R&D kits of 5 kg"),
         ("&euro;5 &#8776; &pound;4", "€5 ≈ £4"),
         ("**$5** million", "$5 million"),
+        ("*$5* million and __2__ kg", "$5 million and 2 kg"),
+        ("$5<sup>99</sup>", "$5.99"),
+        ("[PIN](https://a.b) is 9044", "PIN is 9044"),
         ("**PIN** is 9044", "PIN is 9044"),
         ("<b>Code:</b> 4417", "Code: 4417"),
         ("un<em>believ</em>able", "unbelievable"),

@@ -66,6 +66,7 @@ def test_a_break_is_one_piece_however_it_is_cut():
         ("New York", "New\xa0York"),
         ("New\xa0York", "New York"),
         ("sql server", "SQL \r\n  server"),
+        ("<laugh/>", "<laugh/>"),
         ("Kubernetes", "Kuber\xadnetes"),
     ],
 )

@@ -1,6 +1,7 @@
 """What each HTML or SSML tag leaves in the view: nothing, a line end, or its twin in Markdown."""
 
 import re
+from collections.abc import Collection
 
 from tnplan.view import hidden, requests, tags
 from tnplan.view.lookahead import Ahead
@@ -11,17 +12,21 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _DECLARATION = r"<(?:!(?i:doctype)[^<>\n]{0,200}|\?xml[^<>\n]{0,200}|\|[\w\-]{1,40}\|)>|<!\[CDATA\["
 _BEFORE_FOOTNOTE_NUMBER = re.compile(r"(?:[^\W\d_]{3}|[\u4e00-\u9fff.,;:!?\"”。，])$")
+_PRICE = re.compile(r"[$€£¥][0-9,]{1,9}\.?$")
 _STRUCK_AMOUNT = r"[$€£¥￥]?[0-9][0-9.,]{0,12}[元%]?</s>"
 
 
 class Elements:
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: Output, kept_tags: Collection[str]) -> None:
+        self._kept_tags = kept_tags
         self._output = output
         self._in_alias = False  # If not, a `</sub>` ends a subscript.
 
     def take(self, ahead: Ahead) -> int:
         """For text that starts with "<". Return how much was taken, which is 0 if it is no tag."""
-        if ahead.match("<!--"):
+        if comment := ahead.match("<!--"):
+            if not hidden.opens_comment(self._output.line, ahead.after(comment)):
+                return 0
             barrier = "" if self._output.line_is_blank else CONTROL
             return self._output.open_block(hidden.Until("-->"), len("<!--"), barrier)
         declaration = ahead.match(_DECLARATION)
@@ -29,7 +34,7 @@ class Elements:
             self._output.line_has_markup = True
             return self._output.replace(len(declaration[0]), "", "markup")
         tag = tags.tag_at(ahead)
-        if tag is None:
+        if tag is None or tag.written in self._kept_tags:
             return 0
         following = Ahead(ahead.text, ahead.start + len(tag.written), ahead.is_final)
         if tag.name in hidden.HIDDEN_ELEMENTS and not tag.is_closing and not tag.is_empty:
@@ -93,6 +98,8 @@ class Elements:
         text = content["text"]
         if tag.name == "sub":
             visible = text.translate(_LOWERED) if text.isdecimal() else f" {text}"
+        elif len(text) == 2 and _PRICE.search(self._output.line):  # Shops raise the cents.
+            visible = text if self._output.line.endswith(".") else f".{text}"
         elif _BEFORE_FOOTNOTE_NUMBER.search(self._output.line):
             visible = ""
         else:

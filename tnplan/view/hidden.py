@@ -118,6 +118,13 @@ def opens_hidden_element(tag: Tag, line: str, following: Ahead) -> bool:
     return following.match(closing) is not None
 
 
+def opens_comment(line: str, following: Ahead) -> bool:
+    """False for "type <!-- to start one". It may raise Undecided."""
+    if not line.strip() or not following.match(rf"{_SENTENCE_GOES_ON}|[ ](?:to|and)\b|[\"'”]"):
+        return True
+    return following.match(rf"(?s:.){{0,{_LONGEST_DOUBTFUL_BLOCK}}}?-->") is not None
+
+
 def front_matter_opening(ahead: Ahead) -> str:
     """The first line, if the text starts with front matter and not with a rule and a reply."""
     opening = ahead.match(rf"{_RULE}\r?\n")

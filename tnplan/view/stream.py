@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Collection
 from functools import cached_property
 from html.entities import html5
 
@@ -14,18 +15,19 @@ _SPACES = "\xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B
 _INVISIBLE = "\xad\u200b\u200e\u200f\u2060\ufeff\u202a\u202b\u202c\u202d\u202e\u2066\u2068\u2069"
 _JOINERS = "\u200c\u200d"
 _HYPHENS = "\u2010\u2011"
-_STAND_INS = {
+STAND_INS = {
     **dict.fromkeys(_SPACES, " "),
     **dict.fromkeys(_INVISIBLE, ""),
     **dict.fromkeys(_HYPHENS, "-"),
 }
 _DECODED_STAND_INS = str.maketrans(
-    _STAND_INS | dict.fromkeys(_JOINERS, "") | dict.fromkeys("\r\n\t", " ")
+    STAND_INS | dict.fromkeys(_JOINERS, "") | dict.fromkeys("\r\n\t", " ")
 )
 
-_find_special = re.compile(rf"[\n\r<&*`\[\]{''.join(_STAND_INS)}{_JOINERS}]").search
+_find_special = re.compile(rf"[\n\r<&*_`\[\]{''.join(STAND_INS)}{_JOINERS}]").search
 
 _ENTITY = r"&(?:(?P<name>[A-Za-z][A-Za-z0-9]{1,31};)|#[0-9]{1,7};|#[xX][0-9A-Fa-f]{1,6};)"
+_EMPHASIZED_NUMBER = re.compile(r"(?<![^ (])(?P<mark>\*|__?)[^\s*_][^*_]*$")
 _FENCE = re.compile(r"[ \t>]*(?:```|~~~)[^`]*")
 
 
@@ -39,7 +41,8 @@ class View:
     _in_front_matter = False
     _bold_starts_line = False
 
-    def __init__(self) -> None:
+    def __init__(self, kept_tags: Collection[str] = ()) -> None:
+        self._kept_tags = kept_tags
         self._output = Output()
         self.edits = self._output.edits
 
@@ -50,7 +53,7 @@ class View:
 
     @cached_property
     def _elements(self) -> Elements:
-        return Elements(self._output)
+        return Elements(self._output, self._kept_tags)
 
     def feed(self, written: str, is_final: bool = False) -> str:
         """Return the view's next text. With `is_final`, nothing stays held."""
@@ -92,8 +95,8 @@ class View:
         return self._take_special(text[start], Ahead(text, start, is_final))
 
     def _take_special(self, character: str, ahead: Ahead) -> int:
-        if character in _STAND_INS:
-            return self._output.replace(1, _STAND_INS[character])
+        if character in STAND_INS:
+            return self._output.replace(1, STAND_INS[character])
         if character in "\r\n":
             return self._take_line_end(character, ahead)
         if character == "`":
@@ -110,7 +113,9 @@ class View:
         elif character == "&":
             length = self._take_entity(ahead)
         elif character == "*":
-            length = self._take_stars(ahead)
+            length = self._take_end_of_emphasis(ahead) or self._take_stars(ahead)
+        elif character == "_":
+            length = self._take_end_of_emphasis(ahead)
         else:
             length = self._take_link_address(character, ahead)
         return length or self._output.keep(character)
@@ -148,6 +153,14 @@ class View:
         if last != "`" and not is_apostrophe:
             self._output.in_code_span = not self._output.in_code_span
         return self._output.replace(1, "`")
+
+    def _take_end_of_emphasis(self, ahead: Ahead) -> int:
+        """The mark that would cut "*$5* million" in two. All others are for the rules."""
+        line = self._output.line
+        opening = _EMPHASIZED_NUMBER.search(line) if line[-1:].isdecimal() else None
+        if opening and ahead.match(rf"{re.escape(opening['mark'])}(?=[ ][^\W\d])"):
+            return self._output.replace(len(opening["mark"]), "", "markup")
+        return 0
 
     def _take_stars(self, ahead: Ahead) -> int:
         """Bold is left out. The stars of "2**8", "*** 1234" and "* item" are for the rules."""

@@ -62,7 +62,7 @@ _INNER_STOP = regex.compile(r"\p{Ll}{2}[.!?][ ]+\p{Lu}|[。！？]\p{Han}")
 _LOWER_CASE_WORD = regex.compile(r"\b\p{Ll}{2,}")
 
 # The rest are patterns for what comes after the line end.
-_INDENT = r"\r?\n?[ \t]{0,16}"
+_INDENT = r"\r?\n?[ \t]{0,48}"
 _QUOTE_MARKS = r"(?:>[ ]?){0,4}"
 _INLINE_TAGS = "a|b|i|u|em|strong|code|span|spell|say-as|sub|emphasis|prosody|mark"
 _NEW_BLOCK = (

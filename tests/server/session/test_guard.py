@@ -88,7 +88,7 @@ def test_a_loop_or_silence_is_cut_and_the_rest_is_spoken(
 
 def test_a_segment_that_gave_no_audio_at_all_is_spoken_again(untrusted, backbone):
     backbone.faults.append(lambda tokens: [])
-    untrusted.speak(["Dog\n"])
+    untrusted.speak(["Dog\n\n"])
     assert said(untrusted.audio) == "dog "
 
 
@@ -144,7 +144,7 @@ def test_text_that_was_never_spoken_is_never_heard(untrusted, backbone, spoken, 
 def test_a_second_attempt_without_a_validated_cursor_skips_no_word(untrusted, backbone, spoken):
     text = "The gate on the northern side of the yard is closed today"
     backbone.faults.append(lambda tokens: tokens[:spoken] + LOOP)
-    assert untrusted.speak([f"{text}\n"])["type"] == "done"
+    assert untrusted.speak([f"{text}\n\n"])["type"] == "done"
     second_attempt = said(untrusted.audio)[spoken + 10 :].rstrip()
     assert text.lower().endswith(second_attempt)
     assert len(second_attempt) >= len(text[spoken:].strip())
