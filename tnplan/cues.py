@@ -30,9 +30,8 @@ class Cue:
         self._across_sentences = across_sentences
         self.words = frozenset(word.lower() for word in words)
         _ALL_WORDS.update(self.words)
-        _word_finders.cache_clear()
-        _words_beginning.cache_clear()
-        _cue_words_before.cache_clear()
+        for derived in _latin_finder, _other_words_by_first, _words_beginning, _cue_words_before:
+            derived.cache_clear()
 
     def holds(self, text: str, start: int, in_code: bool = False) -> bool:
         ends = _cue_words_before(text, start)
@@ -72,11 +71,20 @@ _ALL_WORDS: set[str] = set()
 
 
 @cache
-def _word_finders() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For Latin words, with the character before each, and for the others."""
+def _latin_finder() -> re.Pattern[str]:
+    """Finds the longest cue word after each character that is no letter."""
     latin = any_of(word for word in _ALL_WORDS if _is_latin(word[0]))
-    others = any_of(word for word in _ALL_WORDS if not _is_latin(word[0]))
-    return re.compile(rf"[^a-z](?=[a-z])(?=({latin}))"), re.compile(f"({others})")
+    return re.compile(rf"[^a-z](?=[a-z])(?=({latin}))")
+
+
+@cache
+def _other_words_by_first() -> dict[str, list[str]]:
+    """Chinese words start with so many characters that a pattern would be slow to try them."""
+    words = defaultdict(list)
+    for word in _ALL_WORDS:
+        if not _is_latin(word[0]):
+            words[word[0]].append(word)
+    return dict(words)
 
 
 @lru_cache(maxsize=1)  # Several rules ask about the same place in turn.
@@ -86,18 +94,22 @@ def _cue_words_before(text: str, place: int) -> dict[str, list[int]]:
     lowered = (
         " " + text[first:place].replace("İ", "I").lower()
     )  # The lower case of İ is two characters long.
-    latin, others = _word_finders()
-    matches = [*latin.finditer(lowered)]
-    start = 0
-    while match := others.search(lowered, start):
-        matches.append(match)
-        start = match.start() + 1
+    places = [
+        (word, match.start(1))
+        for match in _latin_finder().finditer(lowered)
+        for word in _words_beginning(match[1])
+    ]
+    other_words = _other_words_by_first()
+    for character in other_words.keys() & lowered:
+        for word in other_words[character]:
+            start = 0
+            while (start := lowered.find(word, start + 1)) > 0:
+                places.append((word, start))
     ends = defaultdict(list)
-    for match in matches:
-        for word in _words_beginning(match[1]):
-            end = match.start(1) + len(word)
-            if not (_is_latin(word[-1]) and _is_latin(lowered[end : end + 1])):
-                ends[word].append(first + end - 1)
+    for word, start in places:
+        end = start + len(word)
+        if not (_is_latin(word[-1]) and _is_latin(lowered[end : end + 1])):
+            ends[word].append(first + end - 1)
     return ends
 
 
