@@ -64,6 +64,8 @@ class Tracker:
         lexicon: dict[str, str] | None = None,
         precision: Literal["float32", "auto"] = "float32",
     ) -> None:
+        if precision not in ("float32", "auto"):
+            raise ValueError(f"precision is float32 or auto: got {precision!r}")
         self.head = head if isinstance(head, Head) else _load_head(head)
         self._precision = precision
         self._timeline = Timeline()
@@ -256,7 +258,7 @@ def _checked_language(language: str, head: Head) -> str:
     """The code in a tag such as "en-US", if the head can follow that language."""
     if language == "auto":
         return language
-    code = language_code(language)
+    code = language_code(str(language))
     if code is None or not head.has_labels_for(code):
         raise HeadError(f"the head cannot follow the language {language!r}: give a code such as en")
     return code

@@ -16,6 +16,12 @@ _MIN_PEAK = 0.2
 _MAX_GAIN = 40
 _PEAK_DECAY_PER_FRAME = 0.99  # About 1 dB a second.
 
+_BLOCK_SAMPLES = 65_536
+"""A long array is resampled so much at a time, to bound the memory."""
+
+_MAX_OVERSHOOT = 16
+"""Floats a little past full scale are clipped. Those far past it are PCM that was never scaled."""
+
 _MAX_CHANNELS = 8
 _SAMPLE_RATES = range(1_000, 768_001)
 
@@ -42,7 +48,7 @@ class TokenStream:
             self._sample_rate = sample_rate
             self._resampler = self._new_resampler()
         self.seconds += len(mono) / sample_rate
-        for block in np.split(mono, range(sample_rate, len(mono), int(sample_rate))):
+        for block in np.split(mono, range(_BLOCK_SAMPLES, len(mono), _BLOCK_SAMPLES)):
             self._buffered = np.append(self._buffered, self._resampler.resample_chunk(block))
             self._encode(min_frames=_CHUNK_FRAMES)
 
@@ -82,14 +88,17 @@ class TokenStream:
 def _as_mono_floats(samples: ArrayLike) -> NDArray[np.float32]:
     """[samples] or [samples, channels], as floats or as signed PCM -> [samples] from -1 to 1."""
     array = np.asarray(samples)
-    if array.dtype in (np.int16, np.int32):
+    if array.dtype.name in ("int16", "int32"):
         array = array / np.float32(-np.iinfo(array.dtype).min)
     elif array.dtype.kind != "f":
-        raise TypeError(f"audio is an array of floats, int16 or int32: got {array.dtype.name}")
+        given = array.dtype.name if array.ndim else type(samples).__name__
+        raise TypeError(f"audio is an array of floats, int16 or int32: got {given}")
     if array.ndim == 2 and 0 < array.shape[1] <= _MAX_CHANNELS:
         array = array.mean(axis=1)
+    elif array.ndim == 2 and len(array) == 1:  # Mono, as torchaudio has it.
+        array = array[0]
     if array.ndim != 1:
         raise ValueError(f"audio has the shape [samples] or [samples, channels]: got {array.shape}")
-    if not np.isfinite(array).all():
-        raise ValueError("the audio has samples that are not finite")
+    if not np.abs(array).max(initial=0) <= _MAX_OVERSHOOT:
+        raise ValueError("the audio has samples that are not finite, or far beyond -1 to 1")
     return array.astype(np.float32, copy=False).clip(-1, 1)

@@ -26,10 +26,12 @@ _FAR_SKIP = SkipCost(fixed=36, per_label=0.0005)
 """Some phrase among so many will fit for a while, and a skip cannot be taken back."""
 _LOST_SECONDS = 1.6
 
-# What the speech after a skip must score. A guess has more to prove, as it is made at every frame
-# and the cursor cannot come back.
-_SCORE_TO_SETTLE_A_SKIP = 14
-_SCORE_TO_GUESS_A_SKIP = 22
+# What the speech after a skip must score, which is more after a longer one. A guess has more to
+# prove, as it is made at every frame and the cursor cannot come back.
+_PROOF_TO_SETTLE = 2
+_PROOF_TO_GUESS = 12
+_PROOF_PER_LABEL = 0.4
+_MOST_PROOF = 26
 
 _TEXT_MARGIN = 24
 """With fewer labels than this ahead, speech that is off the text may be on text still to come."""
@@ -47,7 +49,7 @@ class BeliefFollower:
         # Where the settled path ends.
         self._frame = 0
         self._position = 0
-        self._is_on_text = False
+        self._is_on_text = True
 
     def settle(self, is_audio_whole: bool) -> Iterator[Match]:
         window = self._frames_in(_WINDOW_SECONDS)
@@ -60,45 +62,49 @@ class BeliefFollower:
             yield from self._settle_first(self._frames_in(_STRIDE_SECONDS), runs)
         if is_audio_whole and self._transcript.is_whole:
             rest = self._unsettled_frames
-            yield from self._settle_first(rest, self._search(rest))
+            yield from self._settle_first(rest, self._search(rest, is_last=True))
 
     def guess(self) -> list[Match]:
         runs = self._search(min(self._unsettled_frames, self._frames_in(_LONGEST_GUESS_SECONDS)))
-        return [self._as_match(run) for run in _until_doubtful(runs, _SCORE_TO_GUESS_A_SKIP)]
+        return [self._as_match(run) for run in _until_doubtful(runs, _PROOF_TO_GUESS)]
 
     @property
     def _unsettled_frames(self) -> int:
         return len(self._tokens) - self._frame
 
-    def _search(self, num_frames: int) -> list[Run]:
+    def _search(self, num_frames: int, is_last: bool = False) -> list[Run]:
         """The best path for the next frames. It counts from the settled frame and position."""
         if num_frames == 0:
             return []
-        path = self._best_path(num_frames, _NEAR_LABELS, _NEAR_SKIP)
-        frames_off_text = num_frames - sum(len(run.places) for run in path.runs)
+        path = self._best_path(num_frames, _NEAR_LABELS, _NEAR_SKIP, is_last)
+        frames_lost = num_frames - sum(place > 0 for run in path.runs for place in run.places)
         has_far_text = len(self._transcript.labels) > self._position + _NEAR_LABELS
-        if has_far_text and frames_off_text >= self._frames_in(_LOST_SECONDS):
-            far_path = self._best_path(num_frames, _FAR_LABELS, _FAR_SKIP)
+        if has_far_text and frames_lost >= self._frames_in(_LOST_SECONDS):
+            far_path = self._best_path(num_frames, _FAR_LABELS, _FAR_SKIP, is_last)
             path = max(path, far_path, key=lambda each: each.score)
-        return path.runs
+        # A very short text can be forced onto any sound, but then it earns nothing.
+        is_unproven = self._position == 0 and sum(run.score for run in path.runs) <= 0
+        return [] if is_unproven else path.runs
 
-    def _best_path(self, num_frames: int, num_labels: int, skip_cost: SkipCost) -> BestPath:
+    def _best_path(
+        self, num_frames: int, num_labels: int, skip_cost: SkipCost, is_last: bool
+    ) -> BestPath:
         last_position = min(self._position + num_labels, len(self._transcript.labels))
         scores, gaps = self._scores.between(
             frames=range(self._frame, self._frame + num_frames),
             positions=range(self._position, last_position + 1),
         )
-        return BestPath(scores, gaps, self._is_on_text, skip_cost)
+        return BestPath(scores, gaps, self._is_on_text, skip_cost, is_last)
 
     def _settle_first(self, num_frames: int, runs: list[Run]) -> list[Match]:
         settled = [
             run._replace(places=run.places[: num_frames - run.first_frame])
-            for run in _until_doubtful(runs, _SCORE_TO_SETTLE_A_SKIP)
+            for run in _until_doubtful(runs, _PROOF_TO_SETTLE)
             if run.first_frame < num_frames
         ]
         matches = [self._as_match(run) for run in settled]
         self._frame += num_frames
-        self._is_on_text = False
+        self._is_on_text = self._position == 0
         if settled:
             last = settled[-1]
             self._position += last.places[-1]
@@ -114,9 +120,10 @@ class BeliefFollower:
         return max(round(seconds / self._frame_seconds), 1)
 
 
-def _until_doubtful(runs: list[Run], min_score: float) -> list[Run]:
+def _until_doubtful(runs: list[Run], least_proof: float) -> list[Run]:
     """The runs before the first skip that too little speech bears out."""
     for index, run in enumerate(runs):
-        if run.has_skipped and sum(later.score for later in runs[index:]) < min_score:
+        proof = min(least_proof + _PROOF_PER_LABEL * run.skipped, _MOST_PROOF)
+        if run.skipped and sum(later.score for later in runs[index:]) < proof:
             return runs[:index]
     return runs

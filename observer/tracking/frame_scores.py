@@ -22,6 +22,11 @@ _BREAK_EVEN_PER_SECOND = 2.5
 With the shipped head, speech earns about 23 a second against its own text and -27 against another.
 """
 
+_FREE_READING_COST_PER_SECOND = 6.0
+"""The most that speech loses within a number or an acronym, which each speaker reads in their own
+way, as long as it goes through that by the shortest few jumps."""
+_FREE_READING_JUMPS = 3
+
 _STEADY_SECONDS = 0.64
 """A token that makes up half of so long a stretch is silence, hum or noise."""
 
@@ -36,6 +41,7 @@ class FrameScores:
         self._transcript = transcript
         self._tokens = tokens
         self._break_even = _BREAK_EVEN_PER_SECOND * head.frame_seconds
+        self._free_reading_score = -_FREE_READING_COST_PER_SECOND * head.frame_seconds
         self._steady_frames = max(round(_STEADY_SECONDS / head.frame_seconds), 4)
         self._queries = _RowCache(self._make_queries)
         self._keys = _RowCache(self._make_keys)
@@ -48,23 +54,33 @@ class FrameScores:
         keys = self._keys.rows(positions, final_positions)  # [positions, key size]
         scores = (queries @ keys.T).sub_(self._break_even).numpy()
 
+        gaps, is_free = self._facts_at(positions)
+        short_jumps = scores[:, -_FREE_READING_JUMPS:]
+        np.maximum(short_jumps, self._free_reading_score, out=short_jumps, where=is_free)
+
         # Every text has pauses, and some place that fits a steady sound. Were there any score for
         # staying at those, a long silence would draw the path to them.
-        gaps = self._gaps_at(positions)
         is_steady = np.array([self._is_steady(frame) for frame in frames])
         stays = scores[:, -1]
         np.minimum(stays, 0, out=stays, where=is_steady[:, None] | (gaps >= Gap.CLAUSE))
+        if positions.start == 0:  # To wait for the first word costs nothing.
+            stays[:, 0] = 0
         return scores, gaps
 
     def _is_steady(self, frame: int) -> bool:
         recent = self._tokens[max(frame + 1 - self._steady_frames, 0) : frame + 1]
         return 2 * recent.count(recent[-1]) >= self._steady_frames
 
-    def _gaps_at(self, positions: range) -> NDArray[np.int64]:
-        """What follows the label at each position. The start of the text is like a sentence's."""
-        shapes = self._transcript.labels.shapes[max(positions.start - 1, 0) : positions.stop - 1]
-        gaps = list(map(word_shapes.gap_after, shapes))
-        return np.array(gaps if positions.start else [Gap.SENTENCE, *gaps])
+    def _facts_at(self, positions: range) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+        """For each position's label: the gap after it, and whether it may be read otherwise."""
+        start = max(positions.start - 1, 0)
+        stop = positions.stop - 1
+        gaps = list(map(word_shapes.gap_after, self._transcript.labels.shapes[start:stop]))
+        is_free = self._transcript.may_be_read_otherwise(start, stop)
+        if positions.start == 0:  # It has no label, and is like the end of a sentence.
+            gaps.insert(0, Gap.SENTENCE)
+            is_free.insert(0, False)
+        return np.array(gaps), np.array(is_free)
 
     def _make_queries(self, frames: range) -> Tensor:
         first = max(frames.start - CONTEXT_FRAMES, 0)

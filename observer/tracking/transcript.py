@@ -18,6 +18,7 @@ class Transcript:
         self._fragments: list[str] = []
         self._labels = Labels("", head.alphabet)
         self._unlabelled: list[str] = []  # Spoken text waits here until labels are needed.
+        self._may_differ = bytearray()  # For each character of the spoken text.
 
     @property
     def text(self) -> str:
@@ -36,6 +37,10 @@ class Transcript:
         """How many of the labels no later text can change."""
         return len(self.labels) if self.is_whole else self.labels.num_final
 
+    def may_be_read_otherwise(self, start: int, stop: int) -> list[bool]:
+        """For these labels: whether a speaker may well say other than TNPlan's words for them."""
+        return [bool(self._may_differ[end - 1]) for end in self.labels.ends[start:stop]]
+
     def add(self, text: str) -> None:
         self._fragments.append(text)
         unreleased = self._plan.held + text
@@ -52,3 +57,6 @@ class Transcript:
             written = text[piece.start - pieces[0].start : piece.end - pieces[0].start]
             self._timer.add(self._timeline.add_piece(piece, written))
             self._unlabelled.append(piece.spoken)
+            is_rewritten = piece.spoken.strip() != (piece.visible or written)
+            may_be_spelled = sum(map(str.isupper, piece.spoken)) > 1
+            self._may_differ += bytes([is_rewritten or may_be_spelled]) * len(piece.spoken)

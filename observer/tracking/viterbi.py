@@ -35,8 +35,8 @@ class Run(NamedTuple):
     """The place before the first frame."""
     places: list[int]
     score: float
-    has_skipped: bool
-    """Whether it starts beyond the place where the path last was."""
+    skipped: int
+    """How many labels it starts beyond the place where the path last was."""
 
 
 class BestPath:
@@ -46,6 +46,7 @@ class BestPath:
         gaps: NDArray[np.int64],  # [places] The `Gap` after each place's label.
         starts_on_text: bool,
         skip_cost: SkipCost,
+        is_last: bool = False,  # Whether both the speech and the text end here.
     ) -> None:
         num_frames, _, num_places = scores.shape
         is_between_words = gaps > Gap.NONE
@@ -65,10 +66,14 @@ class BestPath:
             self._off_text[0, 0] = 0
 
         self._fill_totals(np.where(is_between_words, 0, -np.inf).astype(np.float32))
-        # Speech seldom breaks off inside a clause. A path that has done so owes a skip, or else it
-        # would be free to drop any last word that is faint.
         last_on_text = self._on_text[-1]
-        last_off_text = self._off_text[-1] - np.where(gaps < Gap.CLAUSE, skip_cost.fixed, 0)
+        last_off_text = self._off_text[-1]
+        if is_last:  # Text that is left over has been skipped.
+            owed = np.append(np.full(num_places - 1, skip_cost.fixed), 0)
+            last_on_text = last_on_text - owed
+            last_off_text = last_off_text - owed
+        else:  # Speech seldom breaks off in a clause. Were that free, a faint last word would go.
+            last_off_text = last_off_text - np.where(gaps < Gap.CLAUSE, RETURN_COST, 0)
         last_totals = np.maximum(last_on_text, last_off_text)
         last_place = int(last_totals.argmax())
         self.score = float(last_totals[last_place])
@@ -93,16 +98,17 @@ class BestPath:
         frame = len(self._scores)
         while frame > 0:
             if is_on_text:
-                run, place = self._trace_run(frame, place)
+                run = self._trace_run(frame, place)
                 runs.append(run)
                 frame = run.first_frame
+                place = run.start - run.skipped
             else:
                 frame -= 1
             is_on_text = self._on_text[frame, place] >= self._off_text[frame, place]
         return runs[::-1]
 
-    def _trace_run(self, frame: int, place: int) -> tuple[Run, int]:
-        """The run that ends at `place` before `frame`, and the place of the path before it."""
+    def _trace_run(self, frame: int, place: int) -> Run:
+        """The run that ends at `place` before `frame`."""
         final_total = self._on_text[frame, place]
         places = []
         while True:
@@ -117,4 +123,4 @@ class BestPath:
         off_text = self._off_text[frame, : place + 1]
         has_skipped = bool(ready > max(self._on_text[frame, place], off_text[-1] - RETURN_COST))
         origin = (off_text + self._distance_costs[: place + 1]).argmax() if has_skipped else place
-        return Run(frame, place, places[::-1], float(final_total - ready), has_skipped), int(origin)
+        return Run(frame, place, places[::-1], float(final_total - ready), place - int(origin))

@@ -58,7 +58,7 @@ def test_the_example_in_the_docs_agrees_with_wav2vec2(tmp_path, monkeypatch, cap
     monkeypatch.chdir(tmp_path)
     exec(example.replace(SHORT, text), {})
 
-    _, words, starts, _ = zip(*map(str.split, capsys.readouterr().out.splitlines()), strict=True)
+    words, starts, _ = zip(*map(str.split, capsys.readouterr().out.splitlines()), strict=True)
     assert list(words) == text.split()
     errors = onset_errors(list(map(float, starts)), text, samples, rate)
     assert np.mean(np.abs(errors) <= 0.12) >= 0.9
@@ -108,7 +108,7 @@ def test_audio_in_chunks_gives_what_it_gives_whole():
     [
         (8000, lambda samples: (samples * 32767).astype(np.int16)),
         (44_100, lambda samples: np.stack([samples, samples], axis=1).astype(np.float64)),
-        (16_000, lambda samples: samples / 100),
+        (16_000.0, lambda samples: samples[None] / 100),
     ],
     ids=["telephone", "stereo", "quiet"],
 )
@@ -153,6 +153,12 @@ def test_text_that_speech_never_reaches_is_unheard():
     assert untimed(tracker) == SECOND
     assert tracker.heard().heard == FIRST
     assert tracker.cursor == len(FIRST)
+
+
+@pytest.mark.parametrize("text", ["Hi.", "It runs on a GPU.", "Go to www.abc.com.", "Call 911."])
+def test_a_brief_text_is_found_in_its_speech_and_not_in_silence(text):
+    assert untimed(tracked(text, tokens_of(text))) == ""
+    assert untimed(tracked(text, tokens_in(np.zeros(24_000), 24_000))) == text
 
 
 def test_the_wrong_text_has_next_to_no_times():
@@ -213,6 +219,7 @@ def test_a_local_head_goes_where_the_observer_does_as_its_text_grows():
         (lambda t: t.add_audio(b"\0\0", 16_000), TypeError, "floats"),
         (lambda t: t.add_audio(np.zeros((2, 500)), 16_000), ValueError, "shape"),
         (lambda t: t.add_audio(np.array([np.nan]), 16_000), ValueError, "not finite"),
+        (lambda t: t.add_audio(np.array([9000.0]), 16_000), ValueError, "far beyond"),
         (lambda t: t.add_audio(np.zeros(9), 16), ValueError, "in Hz"),
         (lambda t: t.add_tokens([2048]), ValueError, "0 to 2047"),
         (lambda t: (t.add_tokens([1]), t.add_audio(np.zeros(9), 8000)), ValueError, "had tokens"),

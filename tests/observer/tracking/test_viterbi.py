@@ -22,12 +22,12 @@ def test_the_runs_add_up_to_the_score(seed):
     total = 0
     place = 0
     for run in path.runs:
-        assert run.has_skipped == (run.start > place)
-        if run.has_skipped:
-            total -= SKIP.fixed + SKIP.per_label * (run.start - place)
+        assert run.skipped == run.start - place
+        if run.skipped:
+            total -= SKIP.fixed + SKIP.per_label * run.skipped
         elif run.first_frame > 0 or not starts_on_text:
             total -= RETURN_COST
-        if run.first_frame > 0 or run.has_skipped:
+        if run.first_frame > 0 or run.skipped:
             assert is_between_words[place] and is_between_words[run.start]
         jumps = np.diff([run.start, *run.places])
         frames = run.first_frame + np.arange(len(jumps))
@@ -35,5 +35,5 @@ def test_the_runs_add_up_to_the_score(seed):
         place = run.places[-1]
     last = path.runs[-1]
     if last.first_frame + len(last.places) < len(scores) and gaps[place] < Gap.CLAUSE:
-        total -= SKIP.fixed
+        total -= RETURN_COST
     assert total == pytest.approx(path.score, abs=1e-3)

@@ -41,6 +41,13 @@ def test_a_recording_gets_a_line_for_each_word_and_subtitles(run, recording):
     assert errors == b""
 
 
+def test_files_that_were_joined_are_one_recording(run, recording):
+    soundfile.write("other.mp3", *flite_speech("Thank you kindly.", voice="kal"))
+    Path("both.mp3").write_bytes(Path("other.mp3").read_bytes() + Path(recording).read_bytes())
+    output, _ = run("align", "both.mp3", "--text", f"Thank you kindly. {SAID}")
+    assert None not in [word["start"] for word in words_in(output)]
+
+
 def test_words_that_the_audio_lacks_are_null(run, recording):
     output, errors = run("align", recording, "--text", f"{SAID} Thank you kindly.")
     untimed = [word["text"] for word in words_in(output) if word["start"] is None]
