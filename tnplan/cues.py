@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 
 from tnplan.scanner import LOOKBEHIND, Match, any_of, compile_pattern
@@ -30,8 +30,7 @@ class Cue:
         self._across_sentences = across_sentences
         self.words = frozenset(word.lower() for word in words)
         _ALL_WORDS.update(self.words)
-        for derived in _latin_finder, _other_words_by_first, _words_beginning, _cue_words_before:
-            derived.cache_clear()
+        _forget_searches()
 
     def holds(self, text: str, start: int, in_code: bool = False) -> bool:
         ends = _cue_words_before(text, start)
@@ -71,6 +70,11 @@ _ALL_WORDS: set[str] = set()
 
 
 @cache
+def _first_characters() -> frozenset[str]:
+    return frozenset(first for word in _ALL_WORDS for first in (word[0], word[0].upper()))
+
+
+@cache
 def _latin_finder() -> re.Pattern[str]:
     """Finds the longest cue word after each character that is no letter."""
     latin = any_of(word for word in _ALL_WORDS if _is_latin(word[0]))
@@ -91,9 +95,11 @@ def _other_words_by_first() -> dict[str, list[str]]:
 def _cue_words_before(text: str, place: int) -> dict[str, list[int]]:
     """Each recent cue word, with the indices in `text` at which it ends. They may overlap."""
     first = max(place - LOOKBEHIND, 0)
-    lowered = (
-        " " + text[first:place].replace("İ", "I").lower()
-    )  # The lower case of İ is two characters long.
+    recent = text[first:place]
+    if _first_characters().isdisjoint(recent):
+        return {}
+    # The lower case of İ is two characters long.
+    lowered = " " + recent.replace("İ", "I").lower()
     places = [
         (word, match.start(1))
         for match in _latin_finder().finditer(lowered)
@@ -102,9 +108,8 @@ def _cue_words_before(text: str, place: int) -> dict[str, list[int]]:
     other_words = _other_words_by_first()
     for character in other_words.keys() & lowered:
         for word in other_words[character]:
-            start = 0
-            while (start := lowered.find(word, start + 1)) > 0:
-                places.append((word, start))
+            if word in lowered:
+                places += [(word, start) for start in _starts_of(word, lowered)]
     ends = defaultdict(list)
     for word, start in places:
         end = start + len(word)
@@ -113,11 +118,27 @@ def _cue_words_before(text: str, place: int) -> dict[str, list[int]]:
     return ends
 
 
+def _starts_of(word: str, text: str) -> Iterator[int]:
+    start = text.find(word)
+    while start >= 0:
+        yield start
+        start = text.find(word, start + 1)
+
+
 @cache
 def _words_beginning(longest: str) -> list[str]:
     """Such as "card" and "card number" for "card number"."""
     beginnings = (longest[:length] for length in range(1, len(longest) + 1))
     return [word for word in beginnings if word in _ALL_WORDS]
+
+
+def _forget_searches() -> None:
+    """For when a new cue has added words."""
+    _first_characters.cache_clear()
+    _latin_finder.cache_clear()
+    _other_words_by_first.cache_clear()
+    _words_beginning.cache_clear()
+    _cue_words_before.cache_clear()
 
 
 def _is_latin(character: str) -> bool:

@@ -1,6 +1,6 @@
 """What goes between readings: spaces, and the stops and line ends of lists and headings."""
 
-from tnplan.scanner import Scanner, key_at
+from tnplan.scanner import FIRST_CHINESE, Scanner, key_at
 
 _STOPS = ("?", "!")
 _PARAGRAPH_END = 2
@@ -31,7 +31,9 @@ class Joiner:
             self._follows_seam = True
             is_rewritten = self._rewrote_last
         elif is_rewritten or self._rewrote_last or self._follows_seam:
-            if self._would_run_together(spoken[:1], is_rewritten or self._rewrote_last):
+            first = spoken[:1]
+            is_expression = is_rewritten or self._rewrote_last
+            if first < FIRST_CHINESE and self._would_run_together(first, is_expression):
                 spoken = " " + spoken
             self._follows_seam = visible in _STOPS
         if kind == "block" or kind == "heading":

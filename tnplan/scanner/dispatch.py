@@ -13,7 +13,9 @@ from tnplan.scanner.rules import Kind, Match, Rule, WordCondition
 FIRST_CHINESE = "\u4e00"
 LAST_CHINESE = "\u9fff"
 
-_MAX_REMEMBERED_KEYS = 30_000
+_MAX_REMEMBERED_KEYS = 60_000
+_LONGEST_COMMON_NUMBER = 4
+"""A longer key with digits in it is seldom met twice, so only its shape is remembered."""
 
 key_at = re.compile(
     r"[A-Za-z]{1,24}.?|[ \n\u4e00-\u9fff]|.[0-9,.:/\-]{0,11}[ ]?(?:[A-Za-z]{2}|.?)", re.DOTALL
@@ -76,6 +78,7 @@ class Choice:
         self.rules = rules
         self._rules_without_cue = [each for each in rules if each.cue is None]
         self._cues = [each.cue for each in rules if each.cue is not None]
+        self._cue_words = _words_of(tuple(self._cues))
         self._length_if_none_fits = plain_length
         self.plain_length = 0 if rules else plain_length
         """If the key alone shows that so many characters are read as written. Otherwise 0."""
@@ -91,9 +94,10 @@ class Choice:
         rules = self.rules
         if len(self._cues) > 2:  # One search then costs less than trying their rules.
             words_before = self._cues[0].words_before(text, start)
-            if not words_before or all(cue.words.isdisjoint(words_before) for cue in self._cues):
+            if self._cue_words.isdisjoint(words_before):
                 rules = self._rules_without_cue
         for compiled in rules:
+            # The arguments are the text, its bounds, `concurrent` and `partial`.
             match = compiled.pattern.match(text, start, None, False, may_grow)
             if match is None:
                 continue
@@ -133,12 +137,16 @@ class Scanner(dict[str, Choice]):
 
     def __missing__(self, key: str) -> Choice:
         shape = key.translate(SHAPE_OF_DIGITS)
-        if shape != key:
+        if shape != key and len(key) > _LONGEST_COMMON_NUMBER:
             return self[shape]
-        if len(self._fitting) >= _MAX_REMEMBERED_KEYS:
+        if len(self) + len(self._fitting) >= _MAX_REMEMBERED_KEYS:
             self._fitting.clear()
             self.clear()
-        choice = self[key] = _choice_among(self._rules_fitting(key), key, ends_text=False)
+        if shape == key:
+            choice = _choice_among(self._rules_fitting(key), key, ends_text=False)
+        else:
+            choice = self[shape]
+        self[key] = choice
         return choice
 
     def _choice_at_end(self, key: str) -> Choice:
@@ -168,6 +176,11 @@ class Scanner(dict[str, Choice]):
         for character in characters.translate(SHAPE_OF_DIGITS):
             for compiled in self._rules_fitting(character):
                 _ = compiled.pattern, compiled.followed_by
+
+
+@lru_cache(maxsize=1024)
+def _words_of(cues: tuple[WordCondition, ...]) -> frozenset[str]:
+    return frozenset(word for cue in cues for word in cue.words)
 
 
 def _chinese_except(firsts: Iterable[regex.Pattern[str]]) -> str:

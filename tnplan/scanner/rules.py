@@ -30,6 +30,8 @@ class Match:
         return None if name else match.string[match.pos : self._end]
 
     def group(self, *names: str) -> tuple[str | Any, ...]:
+        if len(names) > 1 and self._names.issuperset(names):
+            return self._match.group(*names)
         return tuple([self[name] for name in names])
 
     def captures(self, name: str) -> list[str]:
