@@ -33,6 +33,8 @@ _PROOF_TO_GUESS = 12
 _PROOF_PER_LABEL = 0.4
 _MOST_PROOF = 26
 
+_PROOF_TO_START_PER_SECOND = 1.2
+
 _TEXT_MARGIN = 24
 """With fewer labels than this ahead, speech that is off the text may be on text still to come."""
 
@@ -82,8 +84,10 @@ class BeliefFollower:
         if has_far_text and frames_lost >= self._frames_in(_LOST_SECONDS):
             far_path = self._best_path(num_frames, _FAR_LABELS, _FAR_SKIP, is_last)
             path = max(path, far_path, key=lambda each: each.score)
-        # A very short text can be forced onto any sound, but then it earns nothing.
-        is_unproven = self._position == 0 and sum(run.score for run in path.runs) <= 0
+        # The start of a text is free to match, and the more sound there is, the likelier that its
+        # first word fits somewhere by chance.
+        proof = _PROOF_TO_START_PER_SECOND * frames_lost * self._frame_seconds
+        is_unproven = self._position == 0 and sum(run.score for run in path.runs) <= proof
         return [] if is_unproven else path.runs
 
     def _best_path(

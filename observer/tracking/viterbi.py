@@ -73,7 +73,7 @@ class BestPath:
             last_on_text = last_on_text - owed
             last_off_text = last_off_text - owed
         else:  # Speech seldom breaks off in a clause. Were that free, a faint last word would go.
-            last_off_text = last_off_text - np.where(gaps < Gap.CLAUSE, RETURN_COST, 0)
+            last_off_text = last_off_text - np.where(gaps < Gap.CLAUSE, skip_cost.fixed, 0)
         last_totals = np.maximum(last_on_text, last_off_text)
         last_place = int(last_totals.argmax())
         self.score = float(last_totals[last_place])

@@ -35,5 +35,5 @@ def test_the_runs_add_up_to_the_score(seed):
         place = run.places[-1]
     last = path.runs[-1]
     if last.first_frame + len(last.places) < len(scores) and gaps[place] < Gap.CLAUSE:
-        total -= RETURN_COST
+        total -= SKIP.fixed
     assert total == pytest.approx(path.score, abs=1e-3)
