@@ -13,7 +13,8 @@ URL = rf"(?i:(?:https?|ftp)://|www\.){_HOST}{_PATH}{_CLEAN_END}"
 # These two start in the middle, at "@example.com" or ".txt", because the word before them has
 # been released by then, as any word is.
 MAIL_HOST = rf"(?<=[A-Za-z\d])@{_HOST}{_PATH}{_CLEAN_END}"
-DOTTED_SUFFIX = rf"(?<=[A-Za-z][A-Za-z\d]{{1,3}})\.(?=[a-z]{{2}}){_HOST}{_PATH}{_CLEAN_END}"
+_NEXT_NAME = r"(?=(?:\d{2,6}\.)?[a-z]{2})"  # The number is as in "smtp.163.com".
+DOTTED_SUFFIX = rf"(?<=[A-Za-z][A-Za-z\d]{{1,3}})\.{_NEXT_NAME}{_HOST}{_PATH}{_CLEAN_END}"
 _PATH_START = r"(?:file://|(?<=[\s\"'`(])[.~]{0,2})"
 FILE_PATH = rf"{_PATH_START}(?:/[A-Za-z\d_.\-]{{1,30}}){{2,10}}{_CLEAN_END}"
 

@@ -1,5 +1,6 @@
 """An x between numbers, which is "by" in a size and "times" in a product."""
 
+from tnplan.cues import Cue
 from tnplan.english.numbers import in_pairs
 from tnplan.english.topics import ABOUT_MATH
 from tnplan.numerals import AMOUNT, DIGIT
@@ -14,6 +15,7 @@ _SIDE = rf"{AMOUNT}(?:[ ]?[½¼¾])?"
 _INCH_MARK = '["”″]'
 _SIDE_ENDS = rf"(?:{_INCH_MARK}|['’′]|[ \-]?{any_of(_AFTER_SIDES)}\b)"
 _X = "[x×]"
+_ABOUT_SIZES = Cue(words("size sizes dimensions measuring paper canvas"))
 
 BEFORE_MEASURES = Rules()
 RULES = Rules()
@@ -40,6 +42,7 @@ RULES.table(
 RULES.fixed(_X, rf"(?<=\d[ ]?){_X}(?=[ ]?{_SIDE}(?:[ ]?{_X}[ ]?{_SIDE})?{_SIDE_ENDS})", "by")
 RULES.fixed(_X, rf"(?<=\d(?:{_SIDE_ENDS}\.?|{_INCH_MARK}?[ ]?[WHDL])[ ]?){_X}(?=[ ]?\d)", "by")
 RULES.fixed(_X, rf"(?<=\b(?:a|an|size|measures)[ ][\d.]{{1,5}}[ ]){_X}(?=[ ]\d)", "by")
+RULES.fixed(_X, rf"(?<=\d[ ]){_X}(?=[ ]\d)", "by", after=_ABOUT_SIZES, unless=ABOUT_MATH)
 # With no spaces it is a size too, as in "4x4", except in "3x4=12" or "6x10²³".
 RULES.fixed(_X, rf"(?<=\d){_X}(?=\d{{1,9}}[ ]?=|10[\^⁻²³⁴-⁹])", "times")
 RULES.fixed(_X, rf"(?<=\d){_X}(?=\d)", "by", unless=ABOUT_MATH)

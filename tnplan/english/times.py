@@ -40,7 +40,10 @@ def _with_seconds(match: Match) -> str:
     if match["decimals"] and int(match["decimals"]):
         seconds_words = f"{cardinal(seconds)} point {each_digit(match['decimals'])} seconds"
     if not _is_time_of_day(match):
-        return f"{counted(hours, 'hour')} {counted(minutes, 'minute')} {seconds_words}"
+        parts = [counted(hours, "hour"), counted(minutes, "minute"), seconds_words]
+        while len(parts) > 1 and parts[-1] in ("zero minutes", "zero seconds"):
+            parts.pop()
+        return " ".join(parts)
     clock = _hour_and_minute(match)
     if seconds_words != "zero seconds":
         clock += f" and {seconds_words}"

@@ -26,10 +26,13 @@ _AFTER_INCHES = any_of(
         "long wide tall deep thick apart of screen display monitor pan skillet chest waist inseam"
     )
 )
+_PLACE = r"[ ](?:\p{Lu}\p{Ll}|(?:the|a|an|this|that|your|our|my|their|stock)\b)"
+"""As in "a 4x4 in Iceland"."""
+
 # A bare "in" is a preposition, unless it is attached or among lengths, or nothing can follow it.
 _INCHES = (
     rf"-?(?P<unit>in){WORD_END}(?!-)"
-    rf"|(?<=(?:ft|ft\.|[x×])[ ]?[\d.]{{1,5}})[ ](?P<unit>in){WORD_END}"
+    rf"|(?<=(?:ft|ft\.|[x×])[ ]?[\d.]{{1,5}})[ ](?P<unit>in){WORD_END}(?!{_PLACE})"
     rf"|[ ](?P<unit>in)(?=[.,;)²³/]|[ ][x×(]\W?\d|[ ]{_AFTER_INCHES}\b)"
 )
 # A quotation mark is a unit only if it closes no quotation.

@@ -38,6 +38,7 @@ SENTENCE_STARTERS = words("""
 
 SMALL_WORDS = words("""
     a an the and or but nor so of to in on at by for from with without into onto over under as than
+    what where how why whose whether however though although unless whereas versus vs
     that which who you your i we they he she it its is are was were be been has have had will would
     can could should may might must do does did if when while because until before after since per
     each every plus minus up down off out back away ago more less extra total today tomorrow

@@ -34,7 +34,7 @@ def _scaled(amount: str, letter: str | None) -> str:
 @RULES.of(
     PRICE_START,
     rf"(?P<sign>{SIGN}){CURRENCY}[ ]?(?P<sign>-)?(?P<amount>{AMOUNT})"
-    rf"(?:{DASH}(?P=currency)?(?P<upper>{AMOUNT}))?{_SCALE}{_SAID_AGAIN}{PER}?",
+    rf"(?:{DASH}(?P=currency)?(?P<upper>(?>{AMOUNT}))(?![ ]?[=＝+]))?{_SCALE}{_SAID_AGAIN}{PER}?",
 )
 def _money(match: Match) -> str:
     """As in "¥99/月", "$1.5M" and "100 USD"."""

@@ -20,7 +20,7 @@ BEFORE_MARKUP = Rules()
 
 BEFORE_MARKUP.table({"#": "井", "*": "星"}, r"(?<!\n){}(?=[ ]?号(?![码称]))")
 BEFORE_MARKUP.table({"#": "井号", "*": "星号"}, r"(?<!\n){}(?=[”\"」]?[ ]?键(?![盘入值]))")
-BEFORE_MARKUP.table(_NAMED_SIGNS, r"(?<=[、或和与如“「`][ ]?){}(?=[ ]?[、。，或和等”」`）])")
+BEFORE_MARKUP.table(_NAMED_SIGNS, r"(?<=[、或和与如“「`][ ]?){}(?=[ ]?[、。，或和等这之”」`）])")
 
 RULES = Rules()
 

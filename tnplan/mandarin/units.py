@@ -18,6 +18,8 @@ _ONLY_AFTER_A_SLASH = {symbol: name.mandarin for symbol, name in PER_UNITS.items
     "r 转, H 小时, S 秒, 公里 公里"
 )
 _ONLY_BEFORE_A_SLASH = pairs("U 单位, r 转, N 牛, J 焦耳, t 吨")
+_IN_PHYSICS = r"[NJ](?=[ ]?的[\p{Han}]{0,3}[力功能热])"
+"""As in "10N的拉力"."""
 _POWERS = {"2": "平方", "3": "立方"}
 
 _POWER = r"(?:[²³]|(?<=m)\^?[23](?!\d)|(?<=s)\^2)"
@@ -26,7 +28,8 @@ PER = rf"(?:(?:[ ]?/[ ]?{_DIVISOR}){{1,2}})"
 """As in "/h", "/100g" and "/kg/d"."""
 
 UNIT = (
-    rf"[ ]?(?P<unit>{any_of(NAMES)}|{any_of(_ONLY_BEFORE_A_SLASH)}(?=/))(?P<power>{_POWER})?"
+    rf"[ ]?(?P<unit>{any_of(NAMES)}|{any_of(_ONLY_BEFORE_A_SLASH)}(?=/)|{_IN_PHYSICS})"
+    rf"(?P<power>{_POWER})?"
     rf"(?:(?<!\p{{L}})|(?![\p{{Latin}}'’&]|-\p{{Latin}})|(?=x\d)){PER}?"  # Not the start of a word.
 )
 
