@@ -57,6 +57,12 @@ _add(_LONG_GROUPS + NOT_COUNTING, after=code_cues.CODE_OR_COUNT, unless=_IN_ORDE
 # Three digits count things more often, as in "order 175 wings", so they need a surer cue.
 _add(rf"{_GROUPS}(?!{PLURAL_NOUN})", after=code_cues.CODE)
 _add(_GROUPS + NOT_COUNTING, after=_SHORT_CODE_WORD)
+# They count nothing in "order 123 has shipped", where they name the subject.
+_add(
+    r"\d{3}(?=:(?!\d)|[ ](?:is|was|has|will|shipped|ships|arrived|arrives)\b)",
+    after=code_cues.CODE_OR_COUNT,
+    unless=_IN_ORDER,
+)
 _add(_LONG_GROUPS, after=code_cues.NAMED_NUMBER, unless=_PLAIN_NUMBER)
 _add(rf"{_LONG_GROUPS}(?!{PLURAL_NOUN})", after=code_cues.SECRET_IS)
 _add(rf"\d{{2,8}}-\d{{2,8}}{INTEGER_ENDS}", after=_MODEL)

@@ -78,7 +78,7 @@ class Choice:
         self.rules = rules
         self._rules_without_cue = [each for each in rules if each.cue is None]
         self._cues = [each.cue for each in rules if each.cue is not None]
-        self._cue_words = _words_of(tuple(self._cues))
+        self._cue_words = _union_of(tuple(cue.words for cue in self._cues))
         self._length_if_none_fits = plain_length
         self.plain_length = 0 if rules else plain_length
         """If the key alone shows that so many characters are read as written. Otherwise 0."""
@@ -179,8 +179,9 @@ class Scanner(dict[str, Choice]):
 
 
 @lru_cache(maxsize=1024)
-def _words_of(cues: tuple[WordCondition, ...]) -> frozenset[str]:
-    return frozenset(word for cue in cues for word in cue.words)
+def _union_of(sets: tuple[frozenset[str], ...]) -> frozenset[str]:
+    """Many choices have the same cues, and share one set of their words."""
+    return frozenset().union(*sets)
 
 
 def _chinese_except(firsts: Iterable[regex.Pattern[str]]) -> str:
