@@ -18,20 +18,12 @@ import numpy as np
 import soundfile
 import soxr
 
-from observer import Tracker
 from server.calibration import sentences
 from tests.support import judges
-from tests.support.flite import flite_speech, onset_errors, tokens_in
+from tests.support.flite import flite_speech, onset_errors, tokens_in, tracking
 from tests.support.texts import ENGLISH_REPLIES
 
 VOICES = ("kal", "awb", "rms", "slt")
-
-
-def tracking(text, **options):
-    tracker = Tracker("en", **options)
-    tracker.add_text(text)
-    tracker.end_text()
-    return tracker
 
 
 def untimed(text, tokens):

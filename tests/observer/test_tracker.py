@@ -17,7 +17,7 @@ from observer.corpus import read_corpus
 from observer.errors import HeadError
 from observer.evaluation.replay import replay
 from observer.models.head import load_head
-from tests.support.flite import flite_speech, onset_errors, tokens_in
+from tests.support.flite import flite_speech, onset_errors, tokens_in, tracking
 from tests.support.texts import ENGLISH_REPLIES
 
 STORED = Path(__file__).parent / "stored"
@@ -30,13 +30,6 @@ SHORT = "Pay $42 by noon, or call us."
 @cache
 def tokens_of(text):
     return tokens_in(*flite_speech(text))
-
-
-def tracking(text, **options):
-    tracker = Tracker(**options)
-    tracker.add_text(text)
-    tracker.end_text()
-    return tracker
 
 
 def tracked(text, tokens):

@@ -1,4 +1,4 @@
-"""Flite, a synthesizer that no head has been trained on."""
+"""Flite, a synthesizer that no head has been trained on, and the means to track its speech."""
 
 import subprocess
 import tempfile
@@ -10,6 +10,7 @@ import soundfile
 import soxr
 import torch
 
+from observer import Tracker
 from observer.audio.mimi_checkpoint import mimi_encoder
 from observer.audio.stream import TokenStream
 from tests.support import judges
@@ -22,6 +23,14 @@ def flite_speech(text, voice="slt"):
         path = Path(folder) / "speech.wav"
         subprocess.run(["flite", "-voice", voice, "-t", text, "-o", path], check=True)
         return soundfile.read(path, dtype="float32")
+
+
+def tracking(text, **options):
+    """A tracker that has all of its text."""
+    tracker = Tracker(**options)
+    tracker.add_text(text)
+    tracker.end_text()
+    return tracker
 
 
 @torch.inference_mode()
