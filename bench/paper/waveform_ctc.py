@@ -6,20 +6,19 @@ from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
-import soxr
 import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
-from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor
 
 from bench.paper import alignment
 from bench.paper.methods import Baseline
 from bench.paper.speech import Recording
 from observer.audio.mimi import FRAME_SAMPLES, SAMPLE_RATE
 from observer.labels import is_syllable
+from observer.training.aligners.ctc import CtcModel
+from observer.training.screening import Audio
 
 _MODEL = "facebook/wav2vec2-base-960h"
-_MODEL_RATE = 16_000  # Hz
 _STEPS_PER_FRAME = 4
 _LOOKAHEAD = 4  # Frames.
 
@@ -51,9 +50,8 @@ _PINYIN_PART = re.compile("|".join(_PINYIN_IN_ENGLISH))
 
 
 @cache
-def _wav2vec2() -> tuple[Wav2Vec2Processor, Wav2Vec2ForCTC]:
-    model = Wav2Vec2ForCTC.from_pretrained(_MODEL).eval().bfloat16()
-    return Wav2Vec2Processor.from_pretrained(_MODEL), model
+def _wav2vec2() -> CtcModel:
+    return CtcModel(_MODEL, dtype=torch.bfloat16)
 
 
 class WaveformCtc(Baseline):
@@ -68,8 +66,8 @@ class WaveformCtc(Baseline):
     def __init__(self, window_frames: int) -> None:
         """The window's length includes the lookahead."""
         self._window_frames = window_frames
-        self._processor, self.model = _wav2vec2()
-        self._vocab = self._processor.tokenizer.get_vocab()
+        self._recognizer = _wav2vec2()
+        self.model = self._recognizer.network
 
     @torch.inference_mode()
     def evidence(self, utterance: Recording) -> NDArray[np.float32]:
@@ -89,19 +87,17 @@ class WaveformCtc(Baseline):
         symbols = []
         position_by_count = [0]
         for position, name in enumerate(utterance.labels.names, start=1):
-            letters = _letters(name).upper()
-            symbols += [self._vocab[letter] for letter in letters]
-            position_by_count += [position] * len(letters)
+            spelling = self._recognizer.spell(_letters(name))
+            symbols += spelling
+            position_by_count += [position] * len(spelling)
         counts = alignment.symbols_begun(evidence, symbols, _STEPS_PER_FRAME, **settings)
         return [position_by_count[count] for count in counts]
 
     def _recognize(self, window: NDArray[np.float32]) -> torch.Tensor:
         """[steps, vocabulary]: the log posteriors of the window's frame and of its lookahead."""
-        resampled = soxr.resample(window, SAMPLE_RATE, _MODEL_RATE)
-        inputs = self._processor(resampled, sampling_rate=_MODEL_RATE, return_tensors="pt")
-        logits = self.model(inputs.input_values.bfloat16()).logits[0, -_STEPS_USED:]
-        log_posteriors = logits.float().log_softmax(dim=1)
-        blanks = [alignment.BLANK, *(self._vocab[symbol] for symbol in _NOT_LETTERS)]
+        log_posteriors = self._recognizer.emissions(Audio(window, SAMPLE_RATE)).log_probs
+        log_posteriors = log_posteriors[-_STEPS_USED:]
+        blanks = [alignment.BLANK, *(self._recognizer.vocab[symbol] for symbol in _NOT_LETTERS)]
         log_posteriors[:, alignment.BLANK] = log_posteriors[:, blanks].logsumexp(dim=1)
         return log_posteriors
 
