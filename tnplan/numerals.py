@@ -14,9 +14,9 @@ DIGIT = r"\d"
 NUMBER_START = r"[\d.\-−]"
 """What a NUMBER can start with."""
 
-# An INTEGER is "1234", "1,234" or India's "1,23,456".
+# An INTEGER is "1234", "1,234", the same with a thin space, or India's "1,23,456".
 # An AMOUNT may have decimals, as in "1.5" or ".5".
-INTEGER = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d\d?(?:,\d\d){1,3},\d{3}(?!\d)|\d{1,32})"
+INTEGER = r"(?:\d{1,3}(?:[,\u202f]\d{3}){1,6}(?!\d)|\d\d?(?:,\d\d){1,3},\d{3}(?!\d)|\d{1,32})"
 AMOUNT = rf"(?>(?:{INTEGER}|(?<![\w.])(?=\.\d))(?:\.\d{{1,32}})?)"
 # After a letter, a digit or a closing sign, a hyphen joins two things and negates nothing.
 SIGN = r"(?:(?<![\p{Latin}\d%％)°℃\-])[\-−])?"
@@ -86,7 +86,8 @@ class Number(NamedTuple):
 
     @classmethod
     def parse(cls, written: str) -> "Number":
-        whole, _, fraction = written.lstrip("-−").replace(",", "").partition(".")
+        digits = written.lstrip("-−").replace(",", "").replace("\u202f", "")
+        whole, _, fraction = digits.partition(".")
         return cls(negative=written[0] in "-−", whole=whole or "0", fraction=fraction)
 
 

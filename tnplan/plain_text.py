@@ -10,10 +10,10 @@ from tnplan.plan import Piece
 from tnplan.view.tags import TAG
 
 _TAG = regex.compile(rf"{TAG}|</?[a-z][^<>]*>", regex.V1)
-_CITATION = regex.compile(r"(?!\[[ xX]\])(?:[\[【\ue200]|contentReference).+", regex.DOTALL)
+_CITATION = regex.compile(r"(?!\[[ xX]\]|\[!)(?:[\[【\ue200]|contentReference).+", regex.DOTALL)
 _TASK_BOXES = {"[ ]": "☐", "[x]": "☑", "[X]": "☑"}
 _CLOSING_MARKS = frozenset(".,;:!?)。，；")
-_SILENT_MARKUP = regex.compile(r"[*_`~\\>|=#+•·\-].*|!?\[|\].*", regex.DOTALL)
+_SILENT_MARKUP = regex.compile(r"[*_`~\\>|=#+•·\-].*|!?\[!?|\].*", regex.DOTALL)
 _INVISIBLE = regex.compile(
     r"[\p{Cc}\p{Cs}\p{Cf}\ufffc--[\n\t\u200c\u200d\U000e0020-\U000e007f]]", regex.V1
 )
@@ -118,7 +118,7 @@ class PlainText:
 
     def _match_brackets(self, written: str) -> str:
         """Brackets that turn out to make no link, as in "[sic]", are put back."""
-        if written in ("[", "!["):
+        if written in ("[", "![", "[!"):
             self._open_brackets.append(len(self._plain))
         elif written[0] == "]":
             opening = self._open_brackets.pop() if self._open_brackets else None

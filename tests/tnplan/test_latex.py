@@ -179,3 +179,7 @@ def test_pieces_do_not_depend_on_chunking(formula, opener, closer):
 @pytest.mark.parametrize("opener", ["{", "(", r"\frac{", r"\sqrt", r"\sin ", r"\sum ", "|", "x^{"])
 def test_nesting_is_bounded(opener):
     assert "q" in read_formula(opener * 1000 + " q", "zh")
+
+
+def test_chinese_inside_a_formula_settles_its_language():
+    assert spoken(r"$$\text{速度} = 5$$", "auto") == "速度等于五"

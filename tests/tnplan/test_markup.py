@@ -52,18 +52,37 @@ def test_a_flush_inside_a_closing_tag_loses_nothing():
         ("List<String> and Map<Key, Value>", "List String and Map Key, Value"),
         ("Run copy <source> <address> now", "Run copy source address now"),
         ("Mail <name@example.com>", "Mail name at example dot com"),
+        ("Usage: node <script>\n\nThen wait.", "Usage: node script\n\nThen wait."),
+        ("用<style>写样式。", "用 style 写样式。"),
+        ("点击<确定>按钮", "点击 确定 按钮"),
     ],
 )
 def test_what_only_looks_hidden_is_spoken(text, reading):
     assert tidy_reading(text) == reading
 
 
-def test_a_sentence_about_comments_is_spoken_to_its_end():
-    assert tidy_reading("Type <!-- to start one.").endswith("to start one.")
+@pytest.mark.parametrize(
+    "opening", ["Type <!--", "They start with <!--", "注释以<!--", 'Add <script src="a">']
+)
+def test_a_sentence_about_hidden_text_is_spoken_to_its_end(opening):
+    assert tidy_reading(f"{opening} as here. Bye.").endswith("as here. Bye.")
+
+
+def test_a_long_script_inside_a_line_is_silent():
+    assert tidy_reading(f"Hi <script>{'go(); ' * 80}</script>Bye") == "Hi\nBye"
+
+
+@pytest.mark.parametrize("code", ["So: ```js\nx\n```", "- ```js\n  x\n  ```", "```js\nx```"])
+def test_code_ends_where_a_fence_shares_its_line(code):
+    reading = tidy_reading(f"{code}\n<b>Go</b> on [3].")
+    assert reading.endswith("\nGo on.")
+    assert "js" not in reading
 
 
 def test_a_comparison_is_no_tag():
     assert tidy_reading("x < b and c > d").split("than")[1].startswith(" b and c")
+    assert tidy_reading("if a<b and c>d") == "if a is less than b and c is greater than d"
+    assert tidy_reading("若a<b且c>d", "zh") == "若a小于b且c大于d"
 
 
 @pytest.mark.parametrize(
@@ -81,6 +100,14 @@ def test_a_comparison_is_no_tag():
         ("Sort [1, 2, 3] first.", "Sort one, two, three first."),
         ("Press [1] for sales.", "Press one for sales."),
         ("Use `names[1]`.", "Use names one."),
+        ("Call users[1].go", "Call users one.go"),
+        ("Press [1] to pay, and [2] to stop.", "Press one to pay, and two to stop."),
+        ("You have [3] messages.", "You have three messages."),
+        ("选择[1]继续，[2]返回。", "选择一继续，二返回。"),
+        ("请回复【1】，订单【2】已发货", "请回复【一】，订单【二】已发货"),
+        ("研究表明［1］，很重要【2】【3】。", "研究表明，很重要。"),
+        ("At first,[3] he left.[a][note 1] Life[edit]", "At first, he left. Life"),
+        ("It rose¹ and fell.² The radius²", "It rose and fell. The radius squared"),
     ],
 )
 def test_citations_are_silent_and_data_is_not(text, reading):
@@ -107,6 +134,9 @@ def test_citations_are_silent_and_data_is_not(text, reading):
         ("Come ~~Monday~~ Tuesday", "Come Monday, crossed out, Tuesday"),
         ("现在~~50元~~40元", "现在原价五十元，现为四十元"),
         ("好的~~谢谢~~", "好的谢谢"),
+        ("好呀~~明天见~~拜拜", "好呀明天见，拜拜"),
+        ("Thanks~~ see you~~", "Thanks see you"),
+        ("Rating: ★★★☆☆", "Rating: three stars"),
     ],
 )
 def test_marks_are_read_where_they_mean_something(text, reading):
@@ -134,6 +164,15 @@ def test_marks_are_read_where_they_mean_something(text, reading):
         ("<h1>Title</h1><p>One</p>\n<p>Two<br>Six</p>", "# Title\nOne\n\nTwo\nSix"),
         ("<ul>\n <li>One</li>\n <li>Two</li>\n</ul>", "- One\n- Two\n"),
         ("<s>One</s><s>Two</s>", "One\nTwo"),
+        ("<a download href=x>Go</a> <b itemscope v-else>on</b>", "Go on"),
+        ("<Tab on={a > b} style={{top: 0}}>Go</Tab>", "Go"),
+        ("<ruby>汉<rp>(</rp><rt>hàn</rt><rp>)</rp></ruby>字", "汉字"),
+        ("<pre>One();\nTwo();</pre>", "One();\nTwo();"),
+        ("---\ntitle: >\n  a\n\n  b\n---\nGo", "Go"),
+        ("## Why? {#why}\nGo\\\nOn", "## Why?\nGo\nOn"),
+        ("Let me see.## Results\nnone", "Let me see.\n## Results\nnone"),
+        ("> [!NOTE]\n> go", "NOTE\ngo"),
+        ("A | B\n--- | ---\n1 | 2", "A | B\n\n1 | 2"),
         ("<tr><td>1</td>\n<td>2</td></tr><tr><td>3</td><td>❌</td></tr>", "|1|2|\n|3|❌|"),
     ],
     ids=lambda text: text[:30],

@@ -17,6 +17,22 @@ def test_any_space_is_a_space(space):
     assert tidy_reading(PROSE.replace(" ", space)) == spoken(PROSE)
 
 
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("10\u2009000", "10,000"),
+        ("$1\u202f250\u202f300.50", "$1,250,300.50"),
+        ("¥1\u202f250k", "¥1,250k"),
+        ("25\xa0000\xa0km", "25,000 km"),
+        ("555\u202f123\u202f4567", "555 123 4567"),
+        ("612\xa0345\xa0678", "612 345 678"),
+    ],
+)
+def test_a_thin_space_parts_thousands_as_a_comma_does(text, plain, language):
+    assert tidy_reading(text, language) == tidy_reading(plain, language)
+
+
 @pytest.mark.parametrize("nothing", ["\xad", "\u200b", "\u2060", "\ufeff", "\u200d", "&shy;"])
 def test_an_invisible_character_is_nothing(nothing):
     text = f"{nothing}An extra{nothing}ordinary 1{nothing}5 k{nothing}g."
@@ -40,7 +56,7 @@ def test_prose_reads_the_same_at_any_width(line_end):
         ("The logo is\nNASA blue.", "The logo is NASA blue."),
         ("An extra\xad\nordinary day", "An extraordinary day"),
         ("- An item that\n  goes on\n- Another", "An item that goes on.\nAnother"),
-        ("> A quotation that\n> goes on.", "A quotation that goes on."),
+        ("> A quotation that\n> goes on and\n> on.", "A quotation that goes on and on."),
         ("今天北京的天气非常好，适合大家出门\n散步。", "今天北京的天气非常好，适合大家出门散步。"),
         ("我们明天上午去北京\n开会。", "我们明天上午去北京开会。"),
         ("价格是5\n万元。", "价格是五万元。"),
@@ -55,6 +71,12 @@ def test_a_wrap_ends_no_sentence(text, reading):
     [
         "1\n2\n3\none\ntwo",
         "apples\npears\nplums.",
+        "Shopping list\nmilk\neggs",
+        "Open the settings menu on your phone and look for the icon\nStep 2: Tap it",
+        "Open the settings menu on your phone and look for the icon\n**Day two:** Tap it",
+        "Open the settings menu on your phone and look for the icon\nNext, tap it.",
+        "**优点**：价格便宜而且续航时间非常长适合学生使用\n**缺点**：屏幕一般",
+        "$$x^2+y^2=1$$\n这是圆的方程。",
         "2 cups flour\n3 eggs\nsalt to taste",
         "John Smith\n12 Main Street\nSpringfield",
         "Name: Al\nStatus: sent to your home\nroom: 5\nfloor: 6",

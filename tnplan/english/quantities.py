@@ -2,7 +2,7 @@
 
 from tnplan.english.attributes import NOUN
 from tnplan.english.money import amount_words
-from tnplan.english.numbers import number, ordinal
+from tnplan.english.numbers import cardinal, number, ordinal
 from tnplan.english.unit_names import ENGLISH_UNITS
 from tnplan.english.units import OWN_STOP, PER, UNIT, unit_words
 from tnplan.english.words import POWERS
@@ -112,6 +112,13 @@ def _percent(match: Match) -> str:
 def _stars(match: Match) -> str:
     """As in "4.8★"."""
     return f"{amount_words(match)} {'star' if match['amount'] == '1' else 'stars'}"
+
+
+@RULES.of("[★⭐]", r"(?:[★⭐]\ufe0f?){2,5}☆{0,3}|★☆{4}")
+def _row_of_stars(match: Match) -> str:
+    """A rating, as in "★★★☆☆"."""
+    count = match[0].count("★") + match[0].count("⭐")
+    return f"{cardinal(count)} {'star' if count == 1 else 'stars'}"
 
 
 @RULES.of(

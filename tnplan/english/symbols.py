@@ -54,6 +54,7 @@ RULES.fixed(
 )
 
 
+@RULES.of("[<>]", r"(?<=(?<![\w<])[a-z])[<>](?=[a-z](?![\w>]))")
 @RULES.of("[<>≤≥≈]", r"(?:[≤≥≈]|[<>]=|(?<=[\w)²³][ ])[<>](?=[ ])|[<>](?=[ ]?[\d$€£]))")
 def _relation(match: Match) -> str:
     """After a variable or a number it is the sentence's verb."""

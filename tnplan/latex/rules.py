@@ -3,6 +3,8 @@
 from tnplan.cues import IN_CODE
 from tnplan.latex import delimiters
 from tnplan.latex.speaker import read_formula
+from tnplan.letters import has_han
+from tnplan.mandarin.words import MEASURE
 from tnplan.scanner import Match, Rule
 
 # A formula that opens its sentence takes the language of the words after it.
@@ -12,6 +14,7 @@ _OTHER_LANGUAGE_FOLLOWS = {
     "en": ("zh", rf"{_MORE_FORMULAS}\s{{0,3}}[\p{{Han}}，。、；：！？（]"),
     "zh": ("en", rf"{_MORE_FORMULAS},?[ ][a-z]{{2,12}}[ ][A-Za-z\d$]"),
 }
+_TWO_OF_SOMETHING = rf"(?<!第[ ]?)(?:\$2\$|\\\(2\\\))(?=[ ]?(?!次[方函根]|年级)(?:{MEASURE}))"
 
 
 def opening_rules(language: str, may_switch: bool) -> list[Rule]:
@@ -21,7 +24,10 @@ def opening_rules(language: str, may_switch: bool) -> list[Rule]:
 
     def read(match: Match) -> str:
         switches = match["other"] is not None and (other == "zh" or match["first"] is not None)
-        spoken = read_formula(match["formula"], other if switches else language)
+        spoken_language = other if switches else language
+        if may_switch and has_han(match["formula"]):
+            spoken_language = "zh"
+        spoken = read_formula(match["formula"], spoken_language)
         return spoken + (match["ending"] or "")  # As in "the $n$th".
 
     def rule(pattern: str, first: str = r"[$\\]") -> Rule:
@@ -30,7 +36,9 @@ def opening_rules(language: str, may_switch: bool) -> list[Rule]:
             pattern = f"{start}(?>{pattern})(?:(?={evidence})(?P<other>))?"
         return Rule(first, pattern, read, unless=IN_CODE)
 
+    counts = [Rule(r"[$\\]", _TWO_OF_SOMETHING, lambda _: "两", unless=IN_CODE)]
     return [
+        *(counts if may_switch else []),
         rule(delimiters.DISPLAY)._replace(kind="block"),
         *map(rule, delimiters.INLINE),
         rule(delimiters.ABSOLUTE_VALUE, first=r"\|"),

@@ -4,7 +4,17 @@ from tnplan.cues import Cue
 from tnplan.mandarin.numbers import price
 from tnplan.mandarin.units import PER, read_per
 from tnplan.mandarin.words import SCALES
-from tnplan.numerals import AMOUNT, CURRENCY, DASH, DIGIT, NUMBER_START, PRICE_START, SIGN, amounts
+from tnplan.numerals import (
+    AMOUNT,
+    CURRENCY,
+    DASH,
+    DIGIT,
+    NUMBER_START,
+    PRICE_START,
+    SIGN,
+    Number,
+    amounts,
+)
 from tnplan.scanner import Match, Rules, any_of, before
 from tnplan.tables.common_words import words
 from tnplan.tables.currencies import CURRENCIES
@@ -23,7 +33,8 @@ RULES = Rules()
 def _scaled(amount: str, letter: str | None) -> str:
     if letter is None:
         return price(amount)
-    return price(f"{float(amount.replace(',', '')) * _ABBREVIATED_SCALES[letter]:.2f}")
+    _, whole, fraction = Number.parse(amount)
+    return price(f"{float(f'{whole}.{fraction}') * _ABBREVIATED_SCALES[letter]:.2f}")
 
 
 @RULES.of(

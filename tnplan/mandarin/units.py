@@ -27,10 +27,14 @@ _DIVISOR = rf"(?P<per>(?:100[ ]?)?{any_of(NAMES | _ONLY_AFTER_A_SLASH)}{_POWER}?
 PER = rf"(?:(?:[ ]?/[ ]?{_DIVISOR}){{1,2}})"
 """As in "/h", "/100g" and "/kg/d"."""
 
+_OWN_STOP = r"(?:\.(?<=(?:oz|lb|lbs|min|hr|hrs|sec|tsp|tbsp|ft)\.)(?=[ ]?\p{Han}))"
+"""As in "8 oz. 面粉", where it ends no sentence."""
+
 UNIT = (
     rf"[ ]?(?P<unit>{any_of(NAMES)}|{any_of(_ONLY_BEFORE_A_SLASH)}(?=/)|{_IN_PHYSICS})"
     rf"(?P<power>{_POWER})?"
     rf"(?:(?<!\p{{L}})|(?![\p{{Latin}}'’&]|-\p{{Latin}})|(?=x\d)){PER}?"  # Not the start of a word.
+    rf"{_OWN_STOP}?"
 )
 
 

@@ -7,9 +7,16 @@ from tnplan.scanner import LOOKBEHIND, Rules
 from tnplan.tables.common_words import words
 
 _NUMBER = r"[1-9]\d{0,2}"
-_NUMBERS = rf"\[{_NUMBER}(?:(?:[,，][ ]?|[\-–]){_NUMBER}){{0,7}}\]"
+_NUMBERS = rf"[\[［]{_NUMBER}(?:(?:[,，][ ]?|[\-–]){_NUMBER}){{0,7}}[\]］]"
 _SOURCE = "(?i:cite|citation|source|ref|doc|web|oaicite)"
-_USED_AS_A_VALUE = r"[ ]?[=+*]|[ ](?:is|equals|returns|holds|gives|contains)\b|[ ]?(?:的值|等于)"
+_USED_AS_A_VALUE = (
+    r"[ ]?[=+*]|\.[a-z_]|[ ](?:is|equals|returns|holds|gives|contains)\b|[ ]?(?:的值|等于)"
+)
+_EDITORS_NOTE = (
+    r"(?:citation|clarification|page|better[ ]source)[ ]needed|(?:note|nb|注)[ ]?\d{1,2}"
+    r"|(?<=\S\[)(?:edit|update|wh(?:o|en|ich)\?|编辑|来源请求)|(?<=\p{L}[.,]\[)[a-h]"
+)
+"""What an encyclopedia's pages have in brackets, besides numbers."""
 
 _NAMES_OF_ARRAYS = frozenset(
     words("""
@@ -21,13 +28,23 @@ _BEFORE_DATA = frozenset(
     words("""
         is are be equals returns return gives get prints becomes to of in into from like than as
         with press option select choose enter type use take try given see reference item step
+        and or then was were has have had got the a an for by at between merge append pages scale
     """)
 )
-_BEFORE_CHINESE_DATA = tuple(words("是 为 按 见 选择 输入 输出 返回 得到 等于 文献 选项"))
+_BEFORE_CHINESE_DATA = tuple(
+    words("是 为 按 见 有 第 或 选择 输入 输出 返回 得到 等于 文献 选项 回复 发送 编号")
+)
+_IN_A_MENU = Cue(
+    words("press choose select option reply enter 按 选择 回复 输入"),
+    within=120,
+    between=r"[ :：]{0,2}[\[【]\d[^\n.。]*",
+)
+"""Holds for the later choices of "Press [1] to pay, [2] to cancel"."""
+
 _ABOUT_DATA = Cue(
     words("""
         array arrays list lists index element elements vector tuple matrix shape interval range sort
-        sorted sequence variable 数组 列表 下标 索引 元素 向量 矩阵 区间 排序 集合
+        sorted sequence variable access 数组 列表 下标 索引 元素 向量 矩阵 区间 排序 集合
     """),
     within=60,
 )
@@ -49,7 +66,10 @@ class _IsData:
         line = text[max(start - LOOKBEHIND, 0) : start].rpartition("\n")[2]
         line = _EARLIER_BRACKETS.sub("", line)
         before = line.rstrip()
-        if in_code or not any(map(str.isalnum, before)) or before[-1] in "=:：([,":
+        if in_code or not any(map(str.isalnum, before)) or before[-1] in "=:：([":
+            return True
+        # A citation stands right after its comma, as in "In 1990,[3] he left".
+        if line.endswith(", ") or _IN_A_MENU.holds(text, start):
             return True
         listed = _WHOLE_LIST.match(text, start)
         numbers = [int(each) for each in re.findall("[0-9]+", listed[1])] if listed else []
@@ -74,15 +94,25 @@ class _IsData:
 RULES = Rules()
 # The mark of a footnote, with the colon that it has before the note itself.
 RULES.fixed(r"\[", r"(?<=\n[ ]{0,3})\[\^[\w\-]{1,30}\]:|\[\^[\w\-]{1,30}\]", "", unless=IN_CODE)
+RULES.fixed(r"\[", rf"\[(?:cite_start|{_SOURCE}[:_ ]{{0,2}}\d[\d, ]{{0,20}})\]", "")
+RULES.fixed(r"\[", rf"\[(?:{_EDITORS_NOTE})\]", "", unless=IN_CODE)
+# A raised number after a stop is no power, and neither is a first power of a word.
 RULES.fixed(
-    r"\[", rf"\[(?:citation[ ]needed|cite_start|{_SOURCE}[:_ ]{{0,2}}\d[\d, ]{{0,20}})\]", ""
+    "[¹²³⁴-⁹]",
+    r"(?:(?<=\p{L}{3}[.,;!?][\"”]?|\p{Han}[。，])[¹²³⁴-⁹][⁰¹²³⁴-⁹]?|(?<=\p{Ll}{3}|\p{Han})¹)"
+    r"(?![⁰¹²³⁴-⁹A-Z/⁄])",
+    "",
 )
 # A link whose text is only the number of a source.
 RULES.fixed(r"\[", r"\[{1,2}\^?\d{1,3}\^?\]{1,2}\((?:http|#)[^\s)]{1,300}\)", "", unless=IN_CODE)
 # What assistants with a search tool leave in their replies.
-RULES.fixed("【", r"【[\w:]{0,20}†[^【】\n]{0,120}】|(?<=[^\s：:][ ]?)【\d{1,3}】", "")
+RULES.fixed("【", r"【[\w:]{0,20}†[^【】\n]{0,120}】", "")
+# Chinese also stresses a number with these brackets, so only one that ends a clause is a citation.
+RULES.fixed(
+    "【", r"(?:【\d{1,3}】){1,8}(?:(?<=[。.]【[【】\d]{2,40})|(?!\p{Han}))", "", unless=_IsData()
+)
 RULES.fixed("\ue200", "\ue200[^\ue201\n]{0,200}\ue201", "")
 RULES.fixed("c", r"contentReference\[oaicite:\d{1,3}\]\{index=\d{1,3}\}", "")
 RULES.fixed(
-    r"\[", rf"(?<![A-Za-z]){_NUMBERS}|{_NUMBERS}(?!{_USED_AS_A_VALUE})", "", unless=_IsData()
+    r"[\[［]", rf"(?<![A-Za-z]){_NUMBERS}|{_NUMBERS}(?!{_USED_AS_A_VALUE})", "", unless=_IsData()
 )

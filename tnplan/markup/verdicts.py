@@ -12,6 +12,7 @@ from tnplan.cues import IN_CODE
 from tnplan.letters import has_han, has_speech
 from tnplan.markup.markdown import TASK_BOX
 from tnplan.scanner import LOOKBEHIND, Match, Rules, before
+from tnplan.tables.common_words import words
 
 
 class _Wording(NamedTuple):
@@ -81,6 +82,9 @@ _SAYS_IT_IS_OLD = regex.compile(
     r"[:： ]{0,3}$"
 )
 _TAKES_NO_VERB = regex.compile(r"(?i)\b(?:is|are|it['’]s|for|at|to|costs?|pay|only|just|now)[ ]$")
+_DRAWN_OUT = tuple(words("呀 啊 哦 啦 呢 吧 嘛 哈 哟 喔 嗯 好的 谢谢 再见 你好 拜拜"))
+"""Chinese chat draws these out with tildes, which then strike nothing."""
+
 _STARTS_AMOUNT = regex.compile(r"\p{Sc}|\d")
 
 
@@ -188,6 +192,8 @@ def _end_of_struck_text(match: Match, wording: _Wording) -> str:
     comma = wording.comma if has_speech(following) else ""
     if _WHOLE_STRUCK_AMOUNT.fullmatch(struck):
         return wording.new_amount if _STARTS_AMOUNT.match(following) else comma
+    if struck.startswith((" ", "~")) or outside.rstrip("~").endswith(_DRAWN_OUT):
+        return comma
     if has_han(outside[-1:]) and not comma:  # Chinese chat draws its words out, as in 好~~谢谢~~.
         return ""
     return wording.crossed_out + comma

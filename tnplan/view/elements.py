@@ -68,6 +68,9 @@ class Elements:
             return self._output.replace(
                 length, " " if self._output.line[-1:].strip() else "", "markup"
             )
+        if name in tags.GLOSSES and not tag.is_closing:
+            gloss = following.match(rf"[^<]{{0,80}}</(?i:{name})>")
+            return self._output.replace(length + (len(gloss[0]) if gloss else 0), "", "markup")
         if name in ("sup", "sub") and tag.is_bare:
             return self._take_script(tag, following)
         if name in requests.REQUESTS and (name != "sub" or self._in_alias or not tag.is_closing):
@@ -81,7 +84,8 @@ class Elements:
         self._output.replace(length, "\n" if ends_line else "", kind)
         self._output.start_line()
         self._output.line_ends_to_skip = 0
-        self._output.in_element = not tag.is_closing and (kind != "markup" or name == "s")
+        holds_prose = name == "s" or (kind != "markup" and name != "pre")
+        self._output.in_element = holds_prose and not tag.is_closing
         return length
 
     def _strikes_amount(self, tag: Tag, following: Ahead) -> bool:

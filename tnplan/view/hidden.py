@@ -25,6 +25,12 @@ LONG_LINK_TARGET = r"\]\((?=[^\s)]{301})"
 _MENTIONED_AS = rf"{MENTIONED_AS}|[ ](?:and|or|to)[ ]<|[ ]?[和与][ ]?<"
 _SENTENCE_GOES_ON = r"[,:]|\*\*[ :]|[ ](?:is|are|holds|contains|marks|starts|opens|tells|lets)\b"
 _LONGEST_DOUBTFUL_BLOCK = 300
+_NEEDS_AN_OBJECT = re.compile(
+    r"(?:\b(?i:with|uses?|using|type|add|write|put|insert|the|an?|by|like|as)[ ]|[以用加写][ ]?)$"
+)
+_AFTER_A_WORD = re.compile(r"(?:\w[ ]|[\u4e00-\u9fff])$")
+_HOLDS_CODE = ("script", "style")
+_CODE_FOLLOWS = r"(?![ ,.])(?s:.){0,60}?(?:\{|\w\(|\w[ ]=[ ])"
 
 _FRONT_MATTER_KEYS = any_of(
     words("""
@@ -37,7 +43,7 @@ _RULE = r"(?:---|\+\+\+)[ ]{0,4}"
 _DATA_LINE = rf"(?:{_KEY}|[ ]{{2}}|-[ ]|#)[^\n]{{0,80}}+\n"
 
 FRONT_MATTER_END = r"(?:---|\+\+\+|\.\.\.)[ ]{0,4}(?:\r?\n|\Z)"
-FRONT_MATTER_LINE = rf"(?:\r?\n){{0,2}}{_KEY}|[ ]{{2}}|-[ ]|#|\r?\n(?=---)"
+FRONT_MATTER_LINE = rf"(?:\r?\n){{0,2}}(?:{_KEY}|[ ]{{2}})|-[ ]|#|\r?\n(?=---)"
 """How a line of front matter starts. Any other line ends it, so that a reply is not lost."""
 
 
@@ -105,24 +111,32 @@ def opens_hidden_element(tag: Tag, line: str, following: Ahead) -> bool:
 
     `line` is the text before the tag. It may raise Undecided.
     """
+    closing = f"</(?i:{tag.name})>"
+    if tag.is_bare and (line.endswith(tuple("\"'“‘(「")) or following.match(_MENTIONED_AS)):
+        return False
+    if tag.name in _HOLDS_CODE and _AFTER_A_WORD.search(line):  # As in "Usage: node <script>".
+        return following.match(_CODE_FOLLOWS) is not None or _comes_soon(closing, following)
     if not tag.is_bare:
         return True
-    if line.endswith(tuple("\"'“‘(「")) or following.match(_MENTIONED_AS):
-        return False
     before = line.rstrip()
     is_in_sentence = before[-1:].isalnum() or before.endswith(tuple(",，、-*•|"))
     is_doubtful = is_in_sentence or following.match(_SENTENCE_GOES_ON)
     if not is_doubtful or following.match(r"[\w\r\n]|\Z"):
         return True
-    closing = rf"(?s:.){{0,{_LONGEST_DOUBTFUL_BLOCK}}}?</(?i:{tag.name})>"
-    return following.match(closing) is not None
+    return _comes_soon(closing, following)
 
 
 def opens_comment(line: str, following: Ahead) -> bool:
     """False for "type <!-- to start one". It may raise Undecided."""
-    if not line.strip() or not following.match(rf"{_SENTENCE_GOES_ON}|[ ](?:to|and)\b|[\"'”]"):
+    if not line.strip():
         return True
-    return following.match(rf"(?s:.){{0,{_LONGEST_DOUBTFUL_BLOCK}}}?-->") is not None
+    goes_on = rf"{_SENTENCE_GOES_ON}|[ ](?:to|and)\b|[\"'”]"
+    is_doubtful = _NEEDS_AN_OBJECT.search(line) or following.match(goes_on)
+    return not is_doubtful or _comes_soon("-->", following)
+
+
+def _comes_soon(closing: str, following: Ahead) -> bool:
+    return following.match(rf"(?s:.){{0,{_LONGEST_DOUBTFUL_BLOCK}}}?{closing}") is not None
 
 
 def front_matter_opening(ahead: Ahead) -> str:

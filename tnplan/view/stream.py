@@ -27,8 +27,18 @@ _DECODED_STAND_INS = str.maketrans(
 _find_special = re.compile(rf"[\n\r<&*_`\[\]{''.join(STAND_INS)}{_JOINERS}]").search
 
 _ENTITY = r"&(?:(?P<name>[A-Za-z][A-Za-z0-9]{1,31};)|#[0-9]{1,7};|#[xX][0-9A-Fa-f]{1,6};)"
+_NARROW_SPACES = "\u2007\u2009\u202f"
+_GROUP_SPACE = "\u202f"
+"""Parts the thousands of a number in the view. The rules read it as they do a comma there."""
+_FIRST_GROUP = re.compile(r"(?<![A-Za-z0-9.,:+\-])(?<![0-9)] )[1-9][0-9]{0,2}$")
+# A number such as "555 123 4567" is a telephone's. Those are often kept whole by no-break spaces.
+_LATER_GROUPS = rf"(?:(?:[{_NARROW_SPACES}]\d{{3}}){{1,5}}+|(?:\xa0\d{{3}}){{1,5}}+(?<=000))"
+_NUMBER_ENDS = r"(?![\xa0\u2007\u2009\u202f\-,]?\d)"
 _EMPHASIZED_NUMBER = re.compile(r"(?<![^ (])(?P<mark>\*|__?)[^\s*_][^*_]*$")
-_FENCE = re.compile(r"[ \t>]*(?:```|~~~)[^`]*")
+# A model may open a fence after a colon or a bullet, and close it on the last line of the code.
+_FENCE = r"[ \t>]*(?:```|~~~)[^`]*"
+_OPENING_FENCE = re.compile(rf"{_FENCE}|[^`]*[:：.*\-][ ]?```[\w+#\-]*[ ]*")
+_CLOSING_FENCE = re.compile(rf"{_FENCE}|[^`]*```[ ]*")
 
 
 class View:
@@ -96,7 +106,8 @@ class View:
 
     def _take_special(self, character: str, ahead: Ahead) -> int:
         if character in STAND_INS:
-            return self._output.replace(1, STAND_INS[character])
+            is_in_number = character in _SPACES and self._parts_thousands(ahead)
+            return self._output.replace(1, _GROUP_SPACE if is_in_number else STAND_INS[character])
         if character in "\r\n":
             return self._take_line_end(character, ahead)
         if character == "`":
@@ -120,6 +131,13 @@ class View:
             length = self._take_link_address(character, ahead)
         return length or self._output.keep(character)
 
+    def _parts_thousands(self, ahead: Ahead) -> bool:
+        """Whether the space that `ahead` starts with stands inside a number."""
+        last_characters = self._output.line[-8:]
+        if last_characters[-4:-3] != _GROUP_SPACE and not _FIRST_GROUP.search(last_characters):
+            return False
+        return ahead.match(_LATER_GROUPS + _NUMBER_ENDS) is not None
+
     # Line ends, code and emphasis.
 
     def _take_line_end(self, character: str, ahead: Ahead) -> int:
@@ -132,7 +150,9 @@ class View:
         if output.line_has_markup and output.line_is_blank:  # That makes no blank line.
             output.line_has_markup = False
             return output.replace(1, "", "markup")
-        if not output.in_code_block and not output.is_bold_line:
+        fence = _CLOSING_FENCE if output.in_code_block else _OPENING_FENCE
+        is_fence = fence.fullmatch(output.line) is not None
+        if not (is_fence or output.in_code_block or output.is_bold_line):
             wrap = output.paragraph.wrap_after(output.line, ahead, output.in_element)
             if wrap:
                 follows_soft_hyphen = self._last_written == "\xad"
@@ -141,7 +161,7 @@ class View:
                 self._bold_starts_line = False
                 return wrap.length
         output.in_code_span = False
-        if _FENCE.fullmatch(output.line):
+        if is_fence:
             output.in_code_block = not output.in_code_block
         output.replace(1, "\n", "markup")
         output.start_line()

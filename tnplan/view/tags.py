@@ -27,6 +27,9 @@ STRUCK = frozenset(words("del strike"))
 SPACED = frozenset(words("img input button label select textarea audio video"))
 """These stand apart from the words beside them, but on the same line."""
 
+GLOSSES = frozenset(words("rt rp desc"))
+"""These repeat or describe what is beside them, as the pinyin over a Chinese character does."""
+
 CONTROLS = frozenset(words("break mark prosody speed volume"))
 """These are pieces of their own, as they act on the speech."""
 
@@ -38,9 +41,17 @@ KNOWN = {*HEADINGS, *PARAGRAPHS, *ITEMS, *CELLS, *LINES, *STRUCK, *SPACED, *CONT
 _ALSO_PLACEHOLDERS = words("title address option input label sentence paragraph font")
 _ALWAYS_TAGS = frozenset(KNOWN - {*_ALSO_PLACEHOLDERS})
 
-_FLAGS = any_of(
-    words("checked selected disabled hidden open controls required async defer autoplay readonly")
+_BOOLEAN_ATTRIBUTES = any_of(
+    words("""
+        allowfullscreen async autofocus autoplay checked compact contenteditable controls
+        crossorigin default defer disabled download hidden inert itemscope loop multiple muted
+        nomodule noshade novalidate nowrap open playsinline readonly required reversed scoped
+        selected
+    """)
 )
+_FLAGS = rf"(?i:{_BOOLEAN_ATTRIBUTES})|(?:data|aria|v|x|ng)-[a-z\-]{{2,40}}+(?!=)"
+"""Attributes without a value. Any other word in their place makes no tag, as in "a<b and c>d"."""
+
 # "x <y and = z" is no tag, so only these may have a space before their "=".
 _COMMON_ATTRIBUTES = any_of(
     words("""
@@ -49,7 +60,8 @@ _COMMON_ATTRIBUTES = any_of(
     """)
 )
 _ATTRIBUTE_NAME = r"[A-Za-z_:@][A-Za-z0-9_:.\-]*+"
-_VALUE = r"""(?:"[^"]*+"|'[^']*+'|“[^”]*+”|(?:[^\s"'<>/]|/(?!>))++)"""
+_JSX_VALUE = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
+_VALUE = rf"""(?:"[^"]*+"|'[^']*+'|“[^”]*+”|(?:{_JSX_VALUE}|[^\s"'<>/{{]|/(?!>))++)"""
 _ATTRIBUTE = rf"(?:{_ATTRIBUTE_NAME}|(?i:{_COMMON_ATTRIBUTES})\s+)=\s*+{_VALUE}"
 _NAME = r"[A-Za-z][A-Za-z0-9_:\-]{0,40}+"
 

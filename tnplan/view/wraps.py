@@ -36,7 +36,7 @@ _RARELY_ENDS_A_LINE = _ENDS_NO_LINE | frozenset(
     """)
 )
 _ENDS_NO_CHINESE_LINE = "的是在和与及或把被对从为向给将比于以而但并第约共达至到"
-_STARTERS = frozenset(SENTENCE_STARTERS) - {"I"}
+_STARTERS = frozenset([*SENTENCE_STARTERS, *words("Next Finally Lastly By Thanks")]) - {"I"}
 
 _LEADS_ON = frozenset(
     [*short_forms.TITLES, *short_forms.TITLES_OR_STREETS, *short_forms.CONNECTIVES]
@@ -51,7 +51,8 @@ _LABEL = r"\p{L}[\p{L} ]{0,20}(?::[ *]|：)"
 
 _IS_UNSPACED = regex.compile(_UNSPACED)
 _STANDS_ALONE = regex.compile(
-    r"#{1,6}[ ]|\||```|~~~|[\-*_=]{3,}$|\$\$$|\\[\[\]]$|.*[|✅❌✓✔✗]\ufe0f?$"
+    r"(?:.*\w[.!?:。：]#)?#{1,6}[ ]|\||```|~~~|[\-*_=]{3,}$|\[![A-Z]+\]$|.*[|✅❌✓✔✗]\ufe0f?$"
+    r"|(?:\$\$.*)?\$\$$|\\\[$|(?:\\\[.*)?\\\]$"  # A displayed formula, or one of its delimiters.
 )
 _LIST_ITEM = regex.compile(r"[\-*+•·][ ]|\d{1,3}[.)、](?!\d)")
 _LABELLED = regex.compile(rf"(?:[\-*+•·][ ])?{_LABEL}")
@@ -68,12 +69,15 @@ _INLINE_TAGS = "a|b|i|u|em|strong|code|span|spell|say-as|sub|emphasis|prosody|ma
 _NEW_BLOCK = (
     r"[\s|>\p{So}•·]|[\-*+][ ]|#{1,6}[ ]|```|~~~|[\-*_=]{3}|\$\$|\\[\[\]]|[a-z][.)][ ]"
     r"|\[[^\]\n ]{1,30}\]:|\[\d{1,3}\][ ]\p{Lu}"
+    r"|\*\*[^*\n]{1,24}(?:[:：]\*\*|\*\*[:：])"  # A label in bold,
+    r"|\p{Lu}\p{Ll}{2,7}[ ]\d\d?:[ ]|第\w{1,3}[步章条天点]："  # or one such as "Step 2:".
     rf"|<(?!/?(?i:{_INLINE_TAGS})[ >/])"
     r"|[一二三四五六七八九十]{1,2}、|（[\d一二三四五六七八九十]{1,2}）|\Z"
 )
 _LIST_NUMBER = r"(?P<number>\d{1,3})(?:[.)](?=[ \p{Han}])|、)"
 _OPENERS = r"""(?:[*_`"'“‘(\[!]|</?[A-Za-z\-]{1,8}(?:[ ][^<>\n]{0,80})?>){0,4}"""
 _FIRST = rf"{_OPENERS}(?P<first>\p{{Lu}}[\p{{L}}\d\-]{{0,7}}|.|)"
+_ONE_WORD_LINE = r"\p{L}{1,20}\r?\n(?=\S)"
 _FOUR_WORDS = r"(?:[^\s.!?]{1,20}[ ]){4}"
 _NEXT_LINE = (
     r"(?P<text>[^\r\n]{0,56}?)"
@@ -93,6 +97,7 @@ class Paragraph:
 
     _wrapped_width = 0  # Of the line before, if that was wrapped.
     _is_list_item = False
+    _is_quoted = False  # A wrap takes away the ">" of the line after it.
     _is_verse = False  # Whether the line before was short on purpose, as this one then may be.
 
     def end_line(self, line: str) -> None:
@@ -101,6 +106,7 @@ class Paragraph:
         self._is_verse = text[-1:].isalnum() and not _STANDS_ALONE.match(text)
         self._wrapped_width = 0
         self._is_list_item = False
+        self._is_quoted = False
 
     def wrap_after(self, line: str, ahead: Ahead, is_in_element: bool) -> Wrap | None:
         """`ahead` starts at the line's end. In an HTML element, no line is short on purpose."""
@@ -110,7 +116,7 @@ class Paragraph:
         ends_sentence = final_boundary(text) is Boundary.SENTENCE
         if ends_sentence and not _may_be_abbreviation(text):
             return None
-        is_quoted = line.lstrip().startswith(">")
+        is_quoted = self._is_quoted or line.lstrip().startswith(">")
         gap = ahead.match(_INDENT + _QUOTE_MARKS if is_quoted else _INDENT)
         assert gap
         following = ahead.after(gap)
@@ -136,6 +142,7 @@ class Paragraph:
             return None
         self._wrapped_width = _width(text)
         self._is_list_item = is_list_item
+        self._is_quoted = is_quoted
         self._is_verse = False
         needs_no_space = is_chinese or line[-1] == " " or _ends_in_hyphen(text)
         return Wrap(len(gap[0]), "" if needs_no_space else " ")
@@ -159,7 +166,7 @@ class Paragraph:
             return True
         is_like_next_line = self._is_verse or (text[0].islower() and not self._wrapped_width)
         if not is_like_next_line and not text.isalnum():
-            return True
+            return following.match(_ONE_WORD_LINE) is None  # As under the title of a list.
         # As in "apples", "pears" and "plums", unless the next line is part of a sentence.
         next_line = None if following.match(_FOUR_WORDS) else following.match(_NEXT_LINE)
         if next_line is None:

@@ -67,6 +67,7 @@ def test_a_mark_that_starts_a_paragraph_comes_after_the_pause(client):
         ('<sub alias="World">W</sub> <say-as interpret-as="digits">123</say-as>', "W 123"),
         ("- [x] Pay ~~$5~~ $4\n- ❌ Tea", "☑ Pay $5 $4\n❌ Tea"),
         ("List<Item> and `<b>`", "List<Item> and <b>"),
+        ("> [!NOTE]", "[!NOTE]"),
         ("<tr><td>a</td><td>b</td></tr>", "a · b\n"),
     ],
 )
