@@ -139,6 +139,16 @@ def _unit_after_per(match: Match) -> str:
     return ENGLISH_UNITS[match["unit"]].in_english(is_one=True)
 
 
+@RULES.of(
+    first_of(_ABBREVIATED),
+    rf"(?<=\b(?P<count>(?i:{any_of(map(cardinal, range(1, 13)))}))[ ])"
+    rf"(?P<unit>{any_of(_ABBREVIATED)})\.(?=[ ]\p{{Ll}})",
+)
+def _unit_after_number_word(match: Match) -> str:
+    """As in "two lbs. beef"."""
+    return ENGLISH_UNITS[match["unit"]].in_english(is_one=match["count"].lower() == "one")
+
+
 @RULES.of(UNIT_ALONE_START, UNIT_ALONE)
 def _unit_alone(match: Match) -> str:
     return unit_words(match, is_one=False).lstrip()
