@@ -145,7 +145,7 @@ def _unit_after_per(match: Match) -> str:
     rf"(?P<unit>{any_of(_ABBREVIATED)})\.(?=[ ]\p{{Ll}})",
 )
 def _unit_after_number_word(match: Match) -> str:
-    """As in "two lbs. beef"."""
+    """As in "one lb. beef"."""
     return ENGLISH_UNITS[match["unit"]].in_english(is_one=match["count"].lower() == "one")
 
 
