@@ -58,7 +58,9 @@ class Attempt:
         self._guard = Guard(info.frame_seconds) if info.autoregressive else None
         self._upstream_guard = None
         if info.is_remote and self._cursor and not self._guard:
-            self._upstream_guard = UpstreamGuard(self._cursor.labels, info.frame_seconds)
+            self._upstream_guard = UpstreamGuard(
+                self._cursor.labels, info.frame_seconds, info.sample_rate
+            )
         self._chars_sent = 0
         self._end_sent = False
         self._tokens = array("l")
@@ -165,6 +167,7 @@ class Attempt:
         elif cursor and progress.observation and cursor.is_following:
             cursor.observe(progress.observation, is_speech)
             if self._upstream_guard:
+                self._upstream_guard.add_audio(audio)
                 self._upstream_guard.observe(progress.observation)
             if cursor.has_stalled:
                 self._metrics.fallbacks.labels("stalled").inc()

@@ -5,6 +5,9 @@ seldom validated. So only faults far beyond doubt count, and only on a cursor th
 hold of the speech.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from observer.labels import Labels
 from server.engine.messages import Observation
 from server.session.speech.guard import first_unreached_word, has_run_on
@@ -20,9 +23,14 @@ _EXTRA_RUN_ON_SECONDS = 1.6
 _MIN_SPOKEN_SHARE = 0.7
 """It has stopped short if both the cursor and the time taken cover less of the text than this."""
 
+# Speech that has come to its end dies away, to under 1% of its peak. Speech that is cut off seldom
+# does. That is the only sign of a broken answer if its end is marked by closing the connection.
+_TAIL_SECONDS = 0.02
+_MAX_TAIL_SHARE = 0.02
+
 
 class UpstreamGuard:
-    def __init__(self, labels: Labels, frame_seconds: float) -> None:
+    def __init__(self, labels: Labels, frame_seconds: float, sample_rate: int) -> None:
         self._labels = labels
         self._frame_seconds = frame_seconds
         self._frames = 0
@@ -31,6 +39,14 @@ class UpstreamGuard:
         # As they were when the cursor last moved:
         self._moved_at_frame = 0
         self._mean_confidence = 0.0
+        self._peak = 0.0
+        self._tail = np.zeros(round(_TAIL_SECONDS * sample_rate), np.float32)  # The last levels.
+
+    def add_audio(self, audio: NDArray[np.float32]) -> None:
+        """Zeros are left out, because the pause that the server adds is made of them."""
+        levels = np.abs(audio[audio != 0])
+        self._peak = float(levels.max(initial=self._peak))
+        self._tail = np.concatenate([self._tail, levels])[-len(self._tail) :]
 
     def observe(self, observation: Observation) -> None:
         if observation.frames <= 0:  # The head is still waiting for its lookahead.
@@ -50,12 +66,16 @@ class UpstreamGuard:
         return has_run_on(self._labels, seconds_at_end - _EXTRA_RUN_ON_SECONDS)
 
     def first_dropped_word(self, offset_by_time: int) -> int | None:
-        """Where the text starts that finished speech has left out, if it has left out much."""
+        """Where the text starts that finished speech has left out.
+
+        The cursor alone is not believed. The speech must also be too short, or end abruptly.
+        """
         offset = first_unreached_word(self._labels, self._position)
         if offset is None or not self._is_sure:
             return None
         is_short = max(offset, offset_by_time) < _MIN_SPOKEN_SHARE * len(self._labels.text)
-        return offset if is_short else None
+        ends_abruptly = self._tail.max() > _MAX_TAIL_SHARE * self._peak
+        return offset if is_short or ends_abruptly else None
 
     @property
     def _is_sure(self) -> bool:

@@ -50,6 +50,29 @@ def test_speech_that_stops_short_in_a_whole_answer_is_not_called_heard(client, s
     assert client.interrupt(client.samples)["unheard"].endswith("beside the old fish market.")
 
 
+def test_an_answer_that_is_closed_in_mid_sound_is_not_called_heard(client, stand_in, speech):
+    samples = np.frombuffer(speech, "<i2")
+    start = int(0.66 * len(samples))
+    loudest = start + np.abs(samples[start : start + RATE // 5]).argmax()
+
+    def close_early(request):
+        request.start("audio/pcm", headers={"Connection": "close"})
+        request.connection.sendall(samples[:loudest].tobytes())
+        request.drop()
+
+    stand_in.script.append(close_early)
+    assert client.speak([SENTENCE], speaker="alloy")["meta"]["code"] == "speech_incomplete"
+    assert client.interrupt(client.samples)["unheard"].endswith("market.")
+
+
+@pytest.mark.parametrize("level", [0, 10_000], ids=["silence", "tone"])
+def test_audio_that_is_no_speech_is_passed_on_whole(client, stand_in, level):
+    audio = (level * np.sin(2 * np.pi * 440 * np.arange(2 * RATE) / RATE)).astype("<i2")
+    stand_in.script.append(lambda request: request.stream(wav_header(), audio.tobytes()))
+    assert client.speak([SENTENCE], speaker="alloy")["type"] == "done"
+    assert np.array_equal(np.rint(client.audio[: len(audio)] * 32767), audio)
+
+
 def test_speech_that_runs_on_is_cut_and_the_session_goes_on(client, stand_in, speech):
     room_tone = np.random.default_rng(0).normal(0, 30, 20 * RATE).astype("<i2").tobytes()
 
