@@ -283,6 +283,8 @@ def _read_sections(file: Path) -> dict[str, Any]:
 
 def _describe_fault(fault: ErrorDetails) -> str:
     path = [str(part) for part in fault["loc"]]
+    if path[:2] == ["upstream", "servers"] and len(path) > 2:
+        path[2] = "<URL>"  # It may hold a password.
     problem = fault["msg"]
     if fault["type"] == "extra_forbidden":
         problem = f"unknown key; the nearest is {_nearest_key(path)}"

@@ -59,6 +59,8 @@ def load_backbone(settings: ModelSettings, upstream: UpstreamSettings | None = N
         name = _default_model(device)
     if name.startswith(REMOTE_PREFIX):  # The name may hold a password, so no message quotes it.
         return remote.load(name, device, settings, upstream or UpstreamSettings())
+    if "://" in name:
+        raise SetupError(f"another server is named as {REMOTE_PREFIX}<base URL>")
     if name.startswith(piper_voices.PREFIX):
         load: _Loader = piper.load
     elif is_kokoro(name):

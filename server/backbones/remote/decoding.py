@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from observer.audio.mimi import SAMPLE_RATE
 from server.backbones.remote.discovery import NativeCodec
-from server.backbones.remote.failures import bad_audio, cut_off
+from server.backbones.remote.failures import ASK_FOR_PCM, bad_audio, cut_off
 
 FRAMES_MEDIA_TYPE = "application/x-speech-frames"
 END_TOKEN = -1
 """Ends a stream of frames, and so shows that it is whole."""
+
+SAMPLE_RATES = range(8000, 192_001)
 
 _PCM_MEDIA_TYPES = (
     "audio/pcm",
@@ -31,7 +33,6 @@ _SIGNATURE_BYTES = 4
 _MAX_HEADER_BYTES = 1 << 16
 _MAX_TAG_BYTES = 4096  # After the samples.
 _SAMPLE_BYTES = {"PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4, "ULAW": 1, "ALAW": 1}
-_SAMPLE_RATES = range(8000, 192_001)
 _MAX_CHANNELS = 2
 
 _MAX_TRUE_LENGTH = 1 << 28
@@ -93,8 +94,7 @@ class WaveformDecoder:
         self._bytes_left -= usable_bytes
         self._unread = self._unread[usable_bytes:]
         if len(self._unread) > _MAX_TAG_BYTES:
-            remedy = "set response_format to pcm in upstream.extra_body"
-            raise bad_audio(f"more audio than its WAV header states: {remedy}")
+            raise bad_audio(f"more audio than its WAV header states: {ASK_FOR_PCM}")
         return self._resampled(_mono_samples(blocks, layout), last=False) if blocks else NOTHING
 
     def finish(self) -> Decoded:
@@ -116,7 +116,8 @@ class WaveformDecoder:
         elif self._media_type in _PCM_MEDIA_TYPES and signature not in _OTHER_SIGNATURES:
             self._layout = _Layout(self._pcm_sample_rate)
         else:
-            raise bad_audio("something that is neither WAV nor PCM: check its base URL")
+            remedy = "check its base URL, and that it follows response_format"
+            raise bad_audio(f"something that is neither WAV nor PCM: {remedy}")
         if self._layout and self._layout.sample_rate != SAMPLE_RATE:
             self._resampler = soxr.ResampleStream(self._layout.sample_rate, SAMPLE_RATE, 1)
         return self._layout
@@ -133,7 +134,7 @@ class WaveformDecoder:
             if len(self._unread) > _MAX_HEADER_BYTES:
                 raise bad_audio("a WAV header that cannot be read")
             return None
-        is_usual = layout.sample_rate in _SAMPLE_RATES and layout.channels <= _MAX_CHANNELS
+        is_usual = layout.sample_rate in SAMPLE_RATES and layout.channels <= _MAX_CHANNELS
         if not is_usual or layout.subtype not in _SAMPLE_BYTES:
             raise bad_audio("a kind of WAV that is not supported")
         stated_bytes = int.from_bytes(header[-4:], "little")

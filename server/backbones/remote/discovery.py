@@ -63,10 +63,13 @@ async def discover(client: Client, address: Address, settings: UpstreamServer) -
     """The base URL may lack its /v1. It is wherever the upstream lists anything."""
     refusals: list[UpstreamFailure] = []
     for candidate in dict.fromkeys([address.with_version(), address]):
-        models, voices, codec = [
-            await _get_json(client, candidate, path, settings, refusals)
-            for path in ("models", "audio/voices", "audio/codec")
-        ]
+        try:
+            models, voices, codec = [
+                await _get_json(client, candidate, path, settings, refusals)
+                for path in ("models", "audio/voices", "audio/codec")
+            ]
+        except UpstreamFailure as failure:
+            return _unlisted_offer(address, settings, [failure])
         offer = Offer(
             candidate,
             models=_names_in(models, "data"),
@@ -81,10 +84,16 @@ async def discover(client: Client, address: Address, settings: UpstreamServer) -
 def _unlisted_offer(
     address: Address, settings: UpstreamServer, refusals: list[UpstreamFailure]
 ) -> Offer:
-    """The speech endpoint may well be all that a server has, or all that a key is allowed."""
+    """The speech endpoint may well be all that a server has, or all that a key is allowed.
+
+    Or the server may still be starting. None of that matters if the settings say what to ask for.
+    """
     needs_lists = not (settings.model and settings.voices)
     if refusals and needs_lists:
-        raise SetupError(f"the upstream {address.base} {refusals[0]}")
+        raise SetupError(
+            f"the upstream {address.base} {refusals[0]}. "
+            "To start without its lists, set upstream.model and upstream.voices"
+        )
     if refusals:
         log.warning("asked for its lists, the upstream %s %s", address.base, refusals[0])
     elif needs_lists:
@@ -103,7 +112,10 @@ async def _get_json(
     settings: UpstreamServer,
     refusals: list[UpstreamFailure],
 ) -> Any:
-    """None if there is none. An answer that speech would surely get too is added to `refusals`."""
+    """None if there is none. An answer that speech would surely get too is added to `refusals`.
+
+    It raises `UpstreamFailure` if no answer comes, and so there is no point in asking for more.
+    """
     try:
         async with (
             asyncio.timeout(settings.timeout_seconds),
@@ -116,7 +128,8 @@ async def _get_json(
                 HTTPStatus.SERVICE_UNAVAILABLE,
             ):
                 refusals.append(failures.of_status(status, response.headers))
-            if status != HTTPStatus.OK:
+            # A server that speaks on every path may take a long time over it.
+            if status != HTTPStatus.OK or response.content_type.startswith("audio/"):
                 return None
             return orjson.loads(await read_up_to(response, _MAX_LISTING_BYTES))
     except orjson.JSONDecodeError:
@@ -128,7 +141,7 @@ async def _get_json(
     if failure.outcome == "cut_off":
         refusals.append(failure)
         return None
-    raise SetupError(f"the upstream {address.base} {failure}")
+    raise failure
 
 
 def _names_in(listing: Any, key: str) -> list[str] | None:

@@ -65,18 +65,26 @@ class Download:
         self._failed_tries = 0
         # Of the try that is under way:
         self._asked_at = 0.0
+        self._waiting_since = 0.0  # When it was asked for, or when its turn came if that was later.
+        self._timeout: asyncio.Timeout | None = None
         self._samples = 0
         self._quiet_samples = 0  # At the end of what has come.
         self._work = run_on_network_thread(self._run(after))
 
     def make_current(self) -> None:
         """A listener is now waiting for this segment."""
-        network_loop().call_soon_threadsafe(self._is_current.set)
+        network_loop().call_soon_threadsafe(self._take_turn)
 
     def cancel(self) -> None:
         """If the answer is still coming, this closes its connection."""
         self._work.cancel()
         self.inbox.discard()
+
+    def _take_turn(self) -> None:
+        """The time that it spent queued behind the segment before is not held against it."""
+        self._is_current.set()
+        self._waiting_since = time.monotonic()
+        self._renew_timeout()
 
     async def _run(self, after: "Download | None") -> None:
         try:
@@ -137,34 +145,38 @@ class Download:
             failure = failures.timed_out(self._upstream.settings.timeout_seconds)
         except (aiohttp.ClientError, OSError) as error:
             failure = failures.of_connection(error)
+        finally:
+            self._timeout = None
         self._metrics.upstream_requests.labels(failure.outcome if failure else "completed").inc()
         return failure
 
     async def _fetch(self) -> None:
         upstream = self._upstream
         self._asked_at = time.monotonic()
+        self._waiting_since = self._asked_at
         self._samples = 0
         self._quiet_samples = 0
+        self._timeout = asyncio.timeout(upstream.settings.timeout_seconds)
         async with (
-            asyncio.timeout(upstream.settings.timeout_seconds) as timeout,
+            self._timeout,
             upstream.client.request(upstream.address.endpoint("audio/speech"), self.body) as answer,
         ):
             if answer.status != HTTPStatus.OK:
                 body = await read_up_to(answer, _MAX_ERROR_BYTES)
                 raise failures.of_status(answer.status, answer.headers, body)
-            await self._read_audio(answer, timeout)
+            await self._read_audio(answer)
         if self._samples == 0:
             raise UpstreamFailure("bad_audio", "sent no audio", can_retry=True)
         if upstream.native_codec is None:
             self._add_pause()
 
-    async def _read_audio(self, answer: aiohttp.ClientResponse, timeout: asyncio.Timeout) -> None:
-        decoder = self._upstream.decoder_for(answer.content_type)
+    async def _read_audio(self, answer: aiohttp.ClientResponse) -> None:
+        decoder = self._upstream.decoder_for(answer.headers.get("Content-Type"))
         async for data in answer.content.iter_any():
             decoded = decoder.decode(data)
             if len(decoded.audio):
                 self._add(decoded)
-                timeout.reschedule(network_loop().time() + self._seconds_to_wait())
+                self._renew_timeout()
         rest = decoder.finish()
         if len(rest.audio):
             self._add(rest)
@@ -193,9 +205,13 @@ class Download:
     def _seconds_received(self) -> float:
         return self._samples / self._upstream.info.sample_rate
 
+    def _renew_timeout(self) -> None:
+        if self._timeout and not self._timeout.expired():
+            self._timeout.reschedule(network_loop().time() + self._seconds_to_wait())
+
     def _seconds_to_wait(self) -> float:
         """For the next audio."""
-        seconds_taken = time.monotonic() - self._asked_at
+        seconds_taken = time.monotonic() - self._waiting_since
         seconds_behind = max(seconds_taken - _SLOWEST_FACTOR * self._seconds_received, 0)
         timeout_seconds = self._upstream.settings.timeout_seconds
         return min(timeout_seconds, 2 * timeout_seconds - seconds_behind)

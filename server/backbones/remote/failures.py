@@ -10,6 +10,8 @@ from http import HTTPStatus
 
 import aiohttp
 
+ASK_FOR_PCM = "set response_format to pcm in upstream.extra_body"
+
 _TELLING_WORDS = ("quota", "model", "voice", "instructions", "language", "format", "stream")
 """Which of these an error's body contains says much about the cause, and gives nothing away."""
 
@@ -62,7 +64,10 @@ def of_status(status: int, headers: Mapping[str, str], body: bytes = b"") -> Ups
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
         message = f"{answer}: it is busy or failing"
         return UpstreamFailure("server_error", message, can_retry=True, retry_after=retry_after)
-    return UpstreamFailure("refused", f"{answer}: {_remedy_for(status)}")
+    message = f"{answer}: {_remedy_for(status)}"
+    if "format" in mentioned:
+        message += f". If it gives no WAV, {ASK_FOR_PCM}"
+    return UpstreamFailure("refused", message)
 
 
 def _remedy_for(status: int) -> str:

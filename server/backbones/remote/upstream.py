@@ -1,12 +1,13 @@
 """An upstream that is ready to be called: where it is, and what to ask of it."""
 
 from dataclasses import dataclass
+from email.message import Message
 from typing import Any
 
 from server.backbones.base import ModelInfo, Style
 from server.backbones.remote.address import Address
 from server.backbones.remote.client import Client
-from server.backbones.remote.decoding import Decoder, FrameDecoder, WaveformDecoder
+from server.backbones.remote.decoding import SAMPLE_RATES, Decoder, FrameDecoder, WaveformDecoder
 from server.backbones.remote.discovery import NativeCodec
 from server.settings import UpstreamServer
 
@@ -40,7 +41,14 @@ class Upstream:
         # A null in `extra_body` leaves out a field that the upstream would refuse.
         return {name: value for name, value in body.items() if value is not None}
 
-    def decoder_for(self, media_type: str) -> Decoder:
+    def decoder_for(self, content_type: str | None) -> Decoder:
+        """The header may state the rate of bare PCM, as in "audio/pcm; rate=16000"."""
+        header = Message()
+        header["Content-Type"] = content_type or "application/octet-stream"
+        media_type = header.get_content_type()
         if self.native_codec:
             return FrameDecoder(media_type, self.native_codec)
-        return WaveformDecoder(media_type, self.settings.pcm_sample_rate)
+        stated_rate = str(header.get_param("rate", ""))
+        is_stated = stated_rate.isdecimal() and int(stated_rate) in SAMPLE_RATES
+        pcm_sample_rate = int(stated_rate) if is_stated else self.settings.pcm_sample_rate
+        return WaveformDecoder(media_type, pcm_sample_rate)

@@ -5,10 +5,11 @@ import logging
 import pytest
 
 from server.backbones.base import Style
+from server.backbones.loading import load_backbone
 from server.backbones.remote.address import Address
 from server.backbones.remote.loading import connect, settings_for
 from server.errors import SetupError
-from server.settings import UpstreamSettings, load_settings
+from server.settings import ModelSettings, UpstreamSettings, load_settings
 from tests.support.launch import free_port
 from tests.support.upstream import standing_in
 
@@ -166,6 +167,31 @@ def test_an_upstream_that_cannot_be_used_stops_the_start(path, answer, remedy):
         with pytest.raises(SetupError, match=remedy) as error:
             connected(stand_in.model_name, api_key=KEY, timeout_seconds=timeout_seconds)
     assert KEY not in str(error.value)
+
+
+def test_the_upstream_need_not_be_up_if_the_settings_say_what_to_ask_for(caplog):
+    origin = f"http://127.0.0.1:{free_port()}"
+    upstream = connected(f"openai:{origin}", model="tts-1", voices=["nova"])
+    assert upstream.info.name == f"openai:{origin}/v1"
+    assert "cannot be reached" in caplog.text
+
+
+def test_an_upstream_that_speaks_on_every_path_is_not_waited_for():
+    def speak_without_end(request):
+        request.start()
+        request.stall()
+
+    with standing_in(listings={"/v1/models": speak_without_end}) as stand_in:
+        assert connected(stand_in.model_name).model == "tts-1"
+
+
+def test_a_mistake_beside_a_url_does_not_show_its_password():
+    url = "http://me:hush@127.0.0.1/v1"
+    with pytest.raises(SetupError, match="openai:<base URL>") as no_prefix:
+        load_backbone(ModelSettings(name=url, device="cpu"))
+    with pytest.raises(SetupError, match=r"the nearest is .*\.voices") as wrong_key:
+        load_settings(None, upstream={"servers": {url: {"voice": "nova"}}})
+    assert "hush" not in f"{no_prefix.value} {wrong_key.value}"
 
 
 def test_a_key_that_may_only_speak_will_do_if_the_settings_say_the_rest():

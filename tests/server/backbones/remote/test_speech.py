@@ -127,6 +127,16 @@ def test_the_upstreams_own_silence_counts_towards_the_pause(client, stand_in):
     assert client.samples == 9 * 1920
 
 
+@pytest.mark.parametrize(
+    ("media_type", "seconds"),
+    [("audio/pcm", 0.4), ("audio/L16; rate=12000", 0.8), ("audio/pcm; rate=0", 0.4)],
+)
+def test_bare_samples_have_the_rate_that_their_type_states(client, stand_in, media_type, seconds):
+    stand_in.speak = lambda request: request.stream(noise_for("", 0.4), media_type=media_type)
+    client.speak([FIRST], **PCM)
+    assert len(sound_of(client)) / 2 == pytest.approx(seconds * 24_000, rel=0.01)
+
+
 def test_a_connection_is_used_again(client, stand_in):
     for _ in range(3):
         client.speak([FIRST], **PCM)
@@ -250,6 +260,7 @@ def test_a_body_that_breaks_off_once_it_is_playing_is_an_error_and_is_not_heard(
     ("fault", "tries", "complaint"),
     [
         (refusing(400), 1, "mentioning model, voice"),
+        (lambda request: request.reply(422, "unknown format"), 1, "response_format to pcm"),
         (refusing(401), 1, "upstream.api_key"),
         (refusing(404), 1, "base URL"),
         (refusing(307, Location="/v1/elsewhere"), 1, "redirects are not followed"),
@@ -258,7 +269,7 @@ def test_a_body_that_breaks_off_once_it_is_playing_is_an_error_and_is_not_heard(
         (refusing(200), 1, "neither WAV nor PCM"),
         (lambda request: request.connection.sendall(f"{KEY}\r\n\r\n".encode()), 3, "broke off"),
     ],
-    ids=["400", "401", "404", "307", "429", "502", "json", "not http"],
+    ids=["400", "no wav", "401", "404", "307", "429", "502", "json", "not http"],
 )
 def test_a_lasting_failure_is_a_clear_error_that_leaks_nothing(
     server, stand_in, caplog, fault, tries, complaint
