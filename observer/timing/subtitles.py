@@ -41,6 +41,7 @@ class _Phrase(NamedTuple):
     text: str
     start: float
     end: float
+    boundary: Boundary
 
 
 def cues(timeline: Timeline, samples: int, rate: int) -> list[Cue]:
@@ -82,7 +83,9 @@ def _phrases(timeline: Timeline, rate: int) -> Iterator[_Phrase]:
             start = 0 if first is words[0] else first.start
             text = timeline.plain_text.between(start, end)
             if not (first.was_skipped and word.was_skipped):
-                yield _Phrase(text, first.first_sample / rate, word.last_sample / rate)
+                marks = text.rstrip(" ").removesuffix(".") if word.has_own_stop else text
+                seconds = (first.first_sample / rate, word.last_sample / rate)
+                yield _Phrase(text, *seconds, final_boundary(marks))
             first = None
 
 
@@ -99,7 +102,7 @@ def _sentences(phrases: Iterator[_Phrase]) -> Iterator[list[_Phrase]]:
     sentence = []
     for phrase in phrases:
         sentence.append(phrase)
-        if final_boundary(phrase.text) is Boundary.SENTENCE:
+        if phrase.boundary is Boundary.SENTENCE:
             yield sentence
             sentence = []
     if sentence:
@@ -148,7 +151,7 @@ def _halves(phrases: list[_Phrase]) -> tuple[list[_Phrase], list[_Phrase]]:
 
     def cost(count: int) -> float:
         off_middle = abs(widths[count - 1] / (widths[-1] or 1) - 0.5)
-        ends_clause = final_boundary(phrases[count - 1].text) is not Boundary.NONE
+        ends_clause = phrases[count - 1].boundary is not Boundary.NONE
         return off_middle - _CLAUSE_BONUS * ends_clause
 
     count = min(range(1, len(phrases)), key=cost)

@@ -27,6 +27,7 @@ class TimedWord(NamedTuple):
     last_sample: int
     """Where the cursor passes it, a little before it has died away."""
     was_skipped: bool
+    has_own_stop: bool
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ class Timeline:
     def was_skipped(self, first_letter: int, last_letter: int) -> bool:
         """Whether speech skipped most of the letters that begin between these two positions."""
         positions = self._positions
-        start = first_letter - 1
+        start = first_letter - 1.0
         first_skip = bisect_right(self._skips, start, key=lambda point: positions[point])
         skipped = 0.0
         for index in range(first_skip, len(self._skips)):
@@ -172,7 +173,8 @@ class Timeline:
                 first_sample = int(self.sample_at(word.letters_start + 1))
                 last_sample = int(self.sample_at(word.letters_end))
                 was_skipped = self.was_skipped(word.letters_start + 1, word.letters_end)
-                yield TimedWord(word.before.raw, word.end, first_sample, last_sample, was_skipped)
+                span = (word.before.raw, word.end)
+                yield TimedWord(*span, first_sample, last_sample, was_skipped, word.has_own_stop)
 
     def _add_point(self, sample: int, position: float) -> None:
         self._samples.append(sample)

@@ -70,6 +70,8 @@ class Word:
     after: _Offsets
     """Where the cursor stands once it has passed: after its punctuation."""
     opens: bool = False
+    has_own_stop: bool = False
+    """Whether it ends in a full stop that is not spoken as one, as "Dr." does before a name."""
 
 
 class WordMap:
@@ -110,6 +112,7 @@ class WordMap:
             before=self._opening or start,
             after=end,
             opens=opens,
+            has_own_stop=written.endswith(".") and not piece.spoken.endswith("."),
         )
         if not opens:
             self._opening = None

@@ -67,3 +67,12 @@ def test_the_users_text_stays_text():
     for written in srt, vtt:
         assert written.count("-->") == len(cues) and "<font>" not in written
     assert "{\\" not in srt and "&lt;font&gt;" in vtt
+
+
+def test_the_stop_of_an_abbreviation_ends_no_cue():
+    text = "Please go and ask Dr. Lee about it. She sells pens, ink, etc. They are cheap today."
+    assert [cue.text for cue in cues_for(text)] == [
+        "Please go and ask Dr. Lee about it.",
+        "She sells pens, ink, etc.",
+        "They are cheap today.",
+    ]
