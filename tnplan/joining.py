@@ -30,6 +30,8 @@ class Joiner:
         elif not visible:
             self._follows_seam = True
             is_rewritten = self._rewrote_last
+        elif self._last_said == "-" and self._rewrote_last and spoken == " ":
+            return ""  # The hyphen joins two words. In "A- Smith" it would look like a minus.
         elif is_rewritten or self._rewrote_last or self._follows_seam:
             first = spoken[:1]
             is_expression = is_rewritten or self._rewrote_last

@@ -20,10 +20,18 @@ _WORD_END = rf"(?![\w(]|\.(?!{any_of(SENTENCE_STARTERS)}\b)[A-Za-z])"
 _STARTER = rf"{any_of(SENTENCE_STARTERS)}{_WORD_END}"
 _CAPITALIZED = rf"(?!{any_of(_ENDINGS_OF_NAMES)}\b)\p{{Lu}}\p{{Ll}}{{1,20}}{_WORD_END}"
 
+_AFTER_A_DOMAIN = r"(?<=\.(?:com|org|edu|gov))"
+
+STOP_AFTER_AN_ADDRESS = (
+    rf"(?:\.(?={any_of(SENTENCE_STARTERS)}[ ,'’])|{_AFTER_A_DOMAIN}\.(?={_CAPITALIZED}[ ,]))"
+)
+"""The second stop of "example.com.It is", which is no part of the address."""
+
 RULES = Rules()
 
 
-@RULES.of(r"\.", rf"(?<=\w\w|[\d%)\"”\ufffc])\.(?={_STARTER})", unless=IN_CODE)
+@RULES.of(r"\.", rf"{_AFTER_A_DOMAIN}\.(?={_CAPITALIZED}[ ,])", unless=IN_CODE)
+@RULES.of(r"\.", rf"(?<=[\w/]\w|[\d%)\"”\ufffc])\.(?={_STARTER})", unless=IN_CODE)
 @RULES.of(
     r"\.",
     r"(?<=\p{L}\p{Ll}|[\d%)\"”\ufffc])"

@@ -43,6 +43,7 @@ def test_another_language_passes_through():
         ("It is on Main St. Then turn.", "It is on Main Street. Then turn."),
         ("Come at 5 p.m. Bring tea, etc.", "Come at five PM. Bring tea, et cetera."),
         ("# Title\n- one\n- two!\nwrapped\nline", "Title.\n\none.\ntwo!\nwrapped\nline"),
+        ("Ask John A. Smith or J. Lee.", "Ask John A-Smith or J Lee."),
         ("A4 or snake_case", "A-four or snake case"),
     ],
 )
@@ -66,6 +67,10 @@ def test_a_break_is_one_piece_however_it_is_cut():
         ("New York", "New\xa0York"),
         ("New\xa0York", "New York"),
         ("sql server", "SQL \r\n  server"),
+        ("New York", "New  York"),
+        ("New  York", "New York"),
+        ("Beyoncé", "Beyonce\u0301"),
+        ("Zoe\u0308", "Zoë"),
         ("<laugh/>", "<laugh/>"),
         ("Kubernetes", "Kuber\xadnetes"),
     ],
@@ -74,6 +79,11 @@ def test_a_lexicon_entry_is_found_however_it_is_typeset(entry, text):
     lexicon = {entry: "found"}
     assert spoken(f"Ask {text} now.", "en", lexicon) == "Ask found now."
     assert pieces(text, "en", lexicon) == pieces([text], "en", lexicon)
+
+
+@pytest.mark.parametrize("text", ["cafe\u0301", "café", "New\n\nYork"])
+def test_a_lexicon_entry_is_not_found_in_other_words(text):
+    assert spoken(text, "en", {"cafe": "found", "New York": "found"}) == text
 
 
 def test_a_lexicon_goes_before_the_rules():

@@ -77,6 +77,7 @@ def test_a_wrap_ends_no_sentence(text, reading):
         "Open the settings menu on your phone and look for the icon\nNext, tap it.",
         "**优点**：价格便宜而且续航时间非常长适合学生使用\n**缺点**：屏幕一般",
         "$$x^2+y^2=1$$\n这是圆的方程。",
+        "Here is what you will need to buy for the cake that we are making\n2 cups flour\n1 egg",
         "2 cups flour\n3 eggs\nsalt to taste",
         "John Smith\n12 Main Street\nSpringfield",
         "Name: Al\nStatus: sent to your home\nroom: 5\nfloor: 6",
@@ -101,6 +102,9 @@ def test_lines_that_are_short_on_purpose_stay_apart(text):
         ("I will check that.It is ready.", "I will check that. It is ready."),
         ("It is $5.Shipping is free.", "It is five dollars. Shipping is free."),
         ("We are in Paris.Trains run.", "We are in Paris. Trains run."),
+        ("See example.com.It is new.", "See example dot com. It is new."),
+        ("Try shop.com.Shipping is free.", "Try shop dot com. Shipping is free."),
+        ("Open /etc/hosts.Then save.", "Open slash etc slash hosts. Then save."),
         ("Ready?Go!Now", "Ready? Go! Now"),
         ("Let me **check**.<b>The</b> end", "Let me check. The end"),
     ],
@@ -110,7 +114,17 @@ def test_sentences_that_run_on_get_their_space_back(text, reading):
 
 
 @pytest.mark.parametrize(
-    "name", ["Node.JS", "example.Com", "U.S.A", "System.IO", "Math.Round", "`user.Name`", "f.Get()"]
+    "name",
+    [
+        "Node.JS",
+        "example.Com",
+        "U.S.A",
+        "System.IO",
+        "Math.Round",
+        "www.My-site.com",
+        "`user.Name`",
+        "f.Get()",
+    ],
 )
 def test_a_name_with_a_stop_in_it_is_no_two_sentences(name):
     assert ". " not in tidy_reading(f"Use {name} here")

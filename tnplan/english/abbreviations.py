@@ -96,7 +96,7 @@ RULES.add(
 
 @RULES.of("[A-Z]", rf"[A-Z](?<!I|\d.|\b(?i:{any_of(LETTERED_THINGS)})[ ].)\.(?={_NAME_FOLLOWS})")
 def _initial(match: Match) -> str:
-    """As in "J. Smith", whose stop ends no sentence. With a hyphen, an A is no article."""
+    """As in "J. Smith", whose stop ends no sentence. The A of "A-Smith" is taken for no article."""
     return "A-" if match[0] == "A." else match[0][0]
 
 

@@ -77,7 +77,8 @@ def _variant(match: Match) -> str:
     return in_pairs(match[0])
 
 
-RULES.fixed(":", r"(?<=\b[A-Z]{1,2}\d{1,5}):(?=[A-Z]{1,2}\d)", "to")  # Cells, as in "B2:B50".
+# A range of cells, as in "B2:B50" or "$B$2:$B$50".
+RULES.fixed(":", r"(?<=\b[A-Z]{1,2}\$?\d{1,5}):(?=\$?[A-Z]{1,2}\$?\d)", "to")
 # "CVE-2024-3094" has a year in it, and "INV-2024-0042" is all digits.
 RULES.of(DIGIT, r"(?<=CVE-)20\d\d(?=-\d)")(_variant)
 RULES.of(DIGIT, r"(?<=CVE-20\d\d-)\d{4,7}")(read_groups)

@@ -2,7 +2,14 @@
 
 import regex
 
-from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
+from tnplan.addresses import (
+    ADDRESS,
+    ADDRESS_START,
+    FIXED_CELL,
+    FIXED_CELL_START,
+    read_address,
+    read_cell,
+)
 from tnplan.cues import Cue
 from tnplan.english.codes import each_character
 from tnplan.english.numbers import each_digit, in_pairs, number
@@ -49,6 +56,11 @@ def _address(match: Match) -> str:
 def _ip_address(match: Match) -> str:
     """As in "10.0.0.1:8080", or the port of "localhost:3000"."""
     return read_address(match[0], _MARKS, _address_digits)
+
+
+@RULES.of(FIXED_CELL_START, FIXED_CELL)
+def _fixed_cell(match: Match) -> str:
+    return read_cell(match[0], "dollar", number)
 
 
 # A Windows path.

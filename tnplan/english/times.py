@@ -45,9 +45,11 @@ def _with_seconds(match: Match) -> str:
             parts.pop()
         return " ".join(parts)
     clock = _hour_and_minute(match)
-    if seconds_words != "zero seconds":
-        clock += f" and {seconds_words}"
-    return clock + _meridiem(match) + (" UTC" if match["utc"] else "")
+    if seconds_words == "zero seconds":
+        return clock + _meridiem_or_zone(match)
+    if minutes == 0:  # "Ten and five seconds AM" would not sound like a time of day.
+        return f"{clock}{_meridiem_or_zone(match)} and {seconds_words}"
+    return f"{clock} and {seconds_words}{_meridiem_or_zone(match)}"
 
 
 def _is_time_of_day(match: Match) -> bool:
@@ -71,7 +73,7 @@ def _first_hour(match: Match) -> str:
 @RULES.of(DIGIT, rf"{CLOCK}(?!:?\d|,\d{{3}})(?:{MERIDIEM}|[ ]?(?:hrs|h){WORD_END}|(?P<utc>Z)\b)?")
 def _time(match: Match) -> str:
     """As in "14:05" or "2.05 p.m."."""
-    return _hour_and_minute(match) + _meridiem(match) + (" UTC" if match["utc"] else "")
+    return _hour_and_minute(match) + _meridiem_or_zone(match)
 
 
 @RULES.of(
@@ -99,8 +101,11 @@ def _hour_and_minute(match: Match) -> str:
     return f"{cardinal(hour)} hundred" if hour > 12 else f"{cardinal(hour)} o'clock"
 
 
-def _meridiem(match: Match) -> str:
-    return f" {match['meridiem'].upper()}M" if match["meridiem"] else ""
+def _meridiem_or_zone(match: Match) -> str:
+    """Such as " PM" or " UTC", with its leading space, or nothing."""
+    if match["meridiem"]:
+        return f" {match['meridiem'].upper()}M"
+    return " UTC" if match["utc"] else ""
 
 
 @RULES.of(

@@ -47,8 +47,9 @@ def _small_m(match: Match) -> Name:
 def _capital_m(match: Match) -> Name | None:
     if not _is_attached(match):
         return Name("molar|molar") if topics.ABOUT_CHEMISTRY.precedes(match) else None
-    is_label = code_cues.PLACE.precedes(match) or (describes_a_noun(match) and _value(match) == 1)
-    return None if is_label else _scale("million")
+    # As in "a 1M solution", unlike "a 1M-token window".
+    may_be_molar = _value(match) == 1 and describes_a_noun(match) and match["counts"] is None
+    return None if may_be_molar or code_cues.PLACE.precedes(match) else _scale("million")
 
 
 def _capital_b(match: Match) -> Name | None:

@@ -3,10 +3,7 @@
 from tnplan.english.attributes import describes_a_noun
 from tnplan.english.unit_letters import unit_name
 from tnplan.english.unit_names import DIVISORS, ENGLISH_UNITS
-from tnplan.english.words import (
-    COUNTED_NOUNS,
-    PROPER_ADJECTIVES,
-)
+from tnplan.english.words import COUNTED_NOUNS, PROPER_ADJECTIVES
 from tnplan.numerals import POWER, with_power
 from tnplan.plain import WORD_END
 from tnplan.scanner import Match, any_of
@@ -15,10 +12,14 @@ from tnplan.tables.common_words import words
 _POWERS = {"2": "square ", "3": "cubic "}
 _LETTERS_AND_SCALES = ["k", "M", "B", "T", "bn"]
 
+_COUNTS_A_NOUN = r"(?<=\d[kKMB])(?=-[a-z]{3,12}\b(?<!ed|ible|capable|ready|brand))"
+"""As in "a 1.3M-row table", but not in "3M-branded"."""
+
 _SYMBOL = (
     rf"(?:[ ]|-(?=\p{{L}}{{2}}|L))?(?P<unit>{any_of([*ENGLISH_UNITS, *_LETTERS_AND_SCALES])})"
     # It is not the start of a word, of a code such as "A4", or of a power of a variable.
-    r"(?:(?<!\p{L})|(?![\p{Latin}'’&]|-\p{Latin}|(?<=[A-Z]|\dd)\d|(?<=[ ][A-Z])-\d"
+    rf"(?:(?<!\p{{L}})|{_COUNTS_A_NOUN}"
+    r"|(?![\p{Latin}'’&]|-\p{Latin}|(?<=[A-Z]|\dd)\d|(?<=[ ][A-Z])-\d"
     r"|(?<=\d[sd])[¹²³⁴-⁹]))"
 )
 _AFTER_INCHES = any_of(
@@ -26,6 +27,7 @@ _AFTER_INCHES = any_of(
         "long wide tall deep thick apart of screen display monitor pan skillet chest waist inseam"
     )
 )
+_AFTER_MINUTES = r"ago|late|early|left|remaining|layover|by[ ](?:car|bus|train|taxi|metro|tram)"
 _PLACE = r"[ ](?:\p{Lu}\p{Ll}|(?:the|a|an|this|that|your|our|my|their|stock)\b)"
 """As in "a 4x4 in Iceland"."""
 
@@ -57,8 +59,8 @@ PER = (
 
 UNIT = (
     rf"(?:{_SYMBOL}|{_INCHES}|{_MARKS})(?P<power>{POWER}(?!\d)|⁻¹)?"
-    rf"(?P<counts>(?<=\d[mB])(?=[ ]{any_of(COUNTED_NOUNS)}\b))?"
-    r"(?P<is_time>(?<=\dm)(?=[ ](?:ago|late|early|left|remaining)\b))?"
+    rf"(?P<counts>(?<=\d[mB])(?=[ ]{any_of(COUNTED_NOUNS)}\b)|{_COUNTS_A_NOUN})?"
+    rf"(?P<is_time>(?<=\dm)(?=[ ](?:{_AFTER_MINUTES})\b))?"
     rf"(?:{PER}|{OWN_STOP})?"
 )
 

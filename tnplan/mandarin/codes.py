@@ -2,6 +2,7 @@
 
 import regex
 
+from tnplan.addresses import FIXED_CELL, FIXED_CELL_START, read_cell
 from tnplan.cues import Cue
 from tnplan.mandarin.numbers import as_a_code, each_digit, number
 from tnplan.mandarin.words import COPULA, COUNTS_NOTHING, MEASURE
@@ -63,6 +64,7 @@ _LIKELY_CODE = Cue(
 )
 _TELEPHONE = Cue(_TELEPHONE_WORDS, between=_LEAD)
 _ABOUT_A_CALL = Cue(_TELEPHONE_WORDS)
+_TEXTED_TO = Cue(words("发送 回复 短信"), between=r"[^，。\n]{1,16}[到至][ ]?")
 _TRADING = Cue(words("买入 卖出 持有 持仓 申购 赎回 自选 关注 股 ETF"), between=r"[的了票 ]{0,3}")
 _SIZE_WORDS = words("尺码 鞋码 页码 数码 加码 筹码 起码 均码 大码 小码 扫码 源码")
 _SIZE = Cue(_SIZE_WORDS, between=r"[^，。]{0,12}")
@@ -126,11 +128,18 @@ def _hexadecimal(match: Match) -> str:
     return "零x" + "".join(as_a_code(each) or f" {each.upper()} " for each in match["digits"])
 
 
+@RULES.of(FIXED_CELL_START, FIXED_CELL)
+def _fixed_cell(match: Match) -> str:
+    return read_cell(match[0], "美元符", number)
+
+
 # Digits in a hash, and digits that a mask has left.
 @RULES.of(DIGIT, r"(?<=\d[a-f]{1,6})\d{2,32}|(?<=[a-f])\d{2}(?=[a-f])")
 @RULES.of(DIGIT, r"\d{3,6}(?=[ ]?[*＊]{2})|(?<=[*＊•]{2}[ ]?)\d{3,4}(?![\d.])")
 # The ticker of a share or a fund.
 @RULES.of(DIGIT, rf"(?:60[0135]|688|30[01]|51\d|159)\d{{3}}{COUNTS_NOTHING}", after=_TRADING)
+# A short code, as in "发送TD到10690".
+@RULES.of(DIGIT, rf"(?<=[到至][ ]?)(?:10|12|95)\d{{3,12}}+{COUNTS_NOTHING}", after=_TEXTED_TO)
 # An extension.
 @RULES.of(DIGIT, rf"(?<=\d{{4}}[ ]?转[ ]?)\d{{3,6}}{COUNTS_NOTHING}")
 @RULES.of(DIGIT, rf"(?<=转[ ]|转)\d{{3,6}}{COUNTS_NOTHING}", after=_ABOUT_A_CALL)

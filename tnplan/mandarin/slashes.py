@@ -143,5 +143,12 @@ _PER_WHAT = rf"(?:{MEASURE}|[月季期房床单桌车队班株胎]|半年|百)"
 RULES.of("/", _AFTER_AN_AMOUNT + PER)(read_per)
 RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/[ ]?每", "每")
 RULES.fixed("/", rf"{_AFTER_AN_AMOUNT}/(?=[ ]?{_PER_WHAT})", "每")
+# A strength, as in "125mg/5mL" and "180kJ/100g".
+RULES.fixed(
+    "/",
+    r"(?<=\d[ ]?(?:[mμ]?g|mcg|IU|kJ|kcal|[毫微]?克|千[焦卡])[ ]?)/"
+    r"(?=[ ]?(?:[\d.]{1,4}[ ]?(?:m[lL]|毫升)|100[ ]?[g克]))",
+    "每",
+)
 # A price may be for anything.
 RULES.fixed("/", rf"{_AFTER_A_PRICE}/(?=[ ]?\p{{Han}}[^\d])(?![ ]?[含约共])", "每")

@@ -3,7 +3,8 @@
 import re
 
 from tnplan.cues import IN_CODE, Cue
-from tnplan.scanner import LOOKBEHIND, Rules
+from tnplan.english.words import LETTERED_THINGS
+from tnplan.scanner import LOOKBEHIND, Rules, any_of
 from tnplan.tables.common_words import words
 
 _NUMBER = r"[1-9]\d{0,2}"
@@ -24,10 +25,22 @@ _NAMES_OF_ARRAYS = frozenset(
         vec matrix grid str dp parts tokens queue stack
     """)
 )
+_OFTEN_NAMES_OF_ARRAYS = frozenset(
+    words("data result results scores names users words lines fields records prices output input")
+)
+_NAMES_OF_NUMBERS = frozenset(
+    words("""
+        ages values numbers integers digits sizes lengths sides coordinates indices ids roots pair
+        dimensions bounds endpoints
+    """)
+)
+_VERBS_OR_NOUNS = frozenset(words("use type return take try"))
+"""The verb of "now use [3]" announces data, but the noun of "in use [3]" does not."""
+
 _BEFORE_DATA = frozenset(
     words("""
-        is are be equals returns return gives get prints becomes to of in into from like than as
-        with press option select choose enter type use take try given see reference item step
+        is are be equals returns gives get prints becomes to of in into from like than as
+        with press option select choose enter given see reference item step
         and or then was were has have had got the a an for by at between merge append pages scale
     """)
 )
@@ -55,8 +68,22 @@ _ABOUT_SOURCES = Cue(
 
 _EARLIER_BRACKETS = re.compile(r"(?:\[[0-9, \-–]{1,40}\],?[ ]?)+$")
 _LAST_NAME = re.compile(r"[A-Za-z0-9_]*$")
-_IDENTIFIER = re.compile(r"[a-z]|[A-Z]|\w*_\w*|[a-z]{2,}[A-Z]\w*")
+_IDENTIFIER = re.compile(r"[a-z]|\w*_\w*|[a-z]{2,}[A-Z]\w*")
 _WHOLE_LIST = re.compile(r"\[([0-9,， ]{1,40})\]")
+
+# These are for the text that leads up to the word before the brackets.
+_LEADS_TO_A_VERB = re.compile(
+    r"(?i)(?:^|[^\w ]|\b(?:and|or|then|so|now|please|just|simply|also|can|could|should|must|will"
+    r"|would|you|we|i|it|let['’]s))[ ]*$"
+)
+_LEADS_TO_A_VARIABLE = re.compile(r"(?i)\b(?:prints?|assign|value[ ]of)[ ]$")
+_MAY_LEAD_TO_A_VARIABLE = re.compile(
+    r"(?i)(?:^|[.:(=+]|\b(?:use|read|set|get|call|check|access|returns?|then|so|if|is|equals))[ ]*$"
+)
+_LEADS_TO_A_LETTER = re.compile(
+    rf"(?:\b(?i:{any_of(LETTERED_THINGS)})[ ]|\w[ ][A-Z][a-z]+[ ]|维生素|维他命)$"
+)
+"""As in "vitamin D" and "World War I"."""
 
 
 class _IsData:
@@ -73,22 +100,43 @@ class _IsData:
             return True
         listed = _WHOLE_LIST.match(text, start)
         numbers = [int(each) for each in re.findall("[0-9]+", listed[1])] if listed else []
-        if numbers != sorted(set(numbers)):
+        if numbers != sorted(set(numbers)):  # Sources are cited in order, and once each.
             return True
         if before[-1] in ".!?。！？":
             return False
         last_name = _LAST_NAME.search(before[-30:])
         assert last_name
         name = last_name[0]
+        lead = before.removesuffix(name)
         is_attached = before == line and bool(name)
-        if is_attached and (name in _NAMES_OF_ARRAYS or _IDENTIFIER.fullmatch(name)):
+        if is_attached and _is_variable(name, lead):
             return True
-        if name.lower() in _BEFORE_DATA or before.endswith(_BEFORE_CHINESE_DATA):
+        if _announces_data(name.lower(), lead) or before.endswith(_BEFORE_CHINESE_DATA):
+            return True
+        if len(numbers) > 1 and name.lower() in _NAMES_OF_NUMBERS:
             return True
         if (is_attached or len(numbers) > 1) and _ABOUT_DATA.holds(text, start):
             return True
         is_long_list = listed is not None and len(numbers) > 2 and " " in listed[1]
         return is_long_list and not _ABOUT_SOURCES.holds(text, start)
+
+
+def _is_variable(name: str, lead: str) -> bool:
+    """Whether brackets that are attached to `name` index it. `lead` is its line up to it."""
+    if len(name) == 1 and name.isupper():
+        return _LEADS_TO_A_LETTER.search(lead) is None
+    if name in _NAMES_OF_ARRAYS or _IDENTIFIER.fullmatch(name):
+        return True
+    if f"{name}[0]" in lead or _LEADS_TO_A_VARIABLE.search(lead):
+        return True
+    return name in _OFTEN_NAMES_OF_ARRAYS and _MAY_LEAD_TO_A_VARIABLE.search(lead) is not None
+
+
+def _announces_data(word: str, lead: str) -> bool:
+    """Whether the sentence would be unfinished without the brackets after `word`."""
+    if word in _VERBS_OR_NOUNS:
+        return _LEADS_TO_A_VERB.search(lead) is not None
+    return word in _BEFORE_DATA
 
 
 RULES = Rules()

@@ -19,6 +19,9 @@ _ABSOLUTE_VALUE_BAR = (
 )
 """Either bar of "|x - 3|". Outside a table, these are left for each language to read."""
 
+_STAR_BETWEEN_CELLS = r"(?<=[A-Z]\$?\d{1,5})\*\$?[A-Z]\$?\d"
+"""As in a spreadsheet's "=A1*B1"."""
+
 TASK_BOX = r"(?<=\n[ \t>]{0,16}(?:[\-*+•·]|\d{1,3}[.)])[ ])\[[ xX]\](?=[ ])"
 
 RULES = Rules()
@@ -74,7 +77,12 @@ RULES.fixed(r"[\[\]!]", r"(?<=>[ ]?)\[!(?=[A-Z])|!?\[|\]", "")  # Also as in "> 
 # Code, strikethrough and emphasis say what is inside them. The star of "2 * 3" is no emphasis.
 RULES.fixed("`", "`", "")
 RULES.fixed("~", "~~", "")
-RULES.fixed(r"\*", r"\*\*|(?<![\d)])(?<![\w)][ ])\*|\*(?![ \d(])|(?<![\d)][ ]?)\*(?=[\d(])", "")
+RULES.fixed(
+    r"\*",
+    rf"(?!{_STAR_BETWEEN_CELLS})"
+    r"(?:\*\*|(?<![\d)])(?<![\w)][ ])\*|\*(?![ \d(])|(?<![\d)][ ]?)\*(?=[\d(]))",
+    "",
+)
 # An underscore inside a name, as in snake_case, separates its words. One in an e-mail address is
 # left for each language to name.
 RULES.fixed("_", r"(?<=[^\W_])_(?=[^\W_])(?![A-Za-z\d_.\-]{1,32}@)", " ")

@@ -11,7 +11,7 @@ import regex
 from tnplan.cues import IN_CODE
 from tnplan.letters import has_han, has_speech
 from tnplan.markup.markdown import TASK_BOX
-from tnplan.scanner import LOOKBEHIND, Match, Rules, before
+from tnplan.scanner import LOOKBEHIND, Match, Rules, before, first_of
 from tnplan.tables.common_words import words
 
 
@@ -21,6 +21,8 @@ class _Wording(NamedTuple):
     answers: tuple[str, str]
     tasks: tuple[str, str]
     boxes: tuple[str, str]
+    signals: dict[str, str]
+    """For marks that are neither yes nor no. They are read only where they stand alone."""
     old_price: str
     old_amount: str
     new_amount: str
@@ -32,6 +34,21 @@ _ENGLISH = _Wording(
     answers=("yes", "no"),
     tasks=("done", "not done"),
     boxes=("checked", "not checked"),
+    signals={
+        "🟢": "green",
+        "🟡": "yellow",
+        "🟠": "orange",
+        "🔴": "red",
+        "🔵": "blue",
+        "⚪": "white",
+        "⚫": "black",
+        "⚠": "warning",
+        "❓": "unknown",
+        "➖": "dash",
+        "⛔": "blocked",
+        "👍": "thumbs up",
+        "👎": "thumbs down",
+    },
     old_price="was",
     old_amount="previously",
     new_amount=", now",
@@ -42,6 +59,21 @@ _MANDARIN = _Wording(
     answers=("是", "否"),
     tasks=("已完成", "未完成"),
     boxes=("已勾选", "未勾选"),
+    signals={
+        "🟢": "绿色",
+        "🟡": "黄色",
+        "🟠": "橙色",
+        "🔴": "红色",
+        "🔵": "蓝色",
+        "⚪": "白色",
+        "⚫": "黑色",
+        "⚠": "警告",
+        "❓": "未知",
+        "➖": "横线",
+        "⛔": "禁止",
+        "👍": "赞",
+        "👎": "不赞成",
+    },
     old_price="原价",
     old_amount="原为",
     new_amount="，现为",
@@ -53,6 +85,7 @@ _TICKS = "✅✔✓☑☒🗸🗹√"
 _BOXES = "☑☒🗹☐"
 _MARK = "[✅✔✓☑☒🗸🗹❌✗✘❎☐]"
 _MARK_IN_A_CELL = f"[{_MARK}√×✕✖🚫]"
+_SIGNAL = first_of(_ENGLISH.signals)
 _STYLE = r"[\ufe0e\ufe0f]?"
 
 _IN_A_LIST = r"(?<=(?:\n[ \t>]{0,16}(?:[\-*+•·]|\d{1,3}[.)])[ ]|\|)[^\n]{0,120})"
@@ -108,11 +141,10 @@ def rules(language: str) -> Rules:
 
         return read_in_language
 
-    alone_in_cell = (
-        rf"(?<=\|[ ]{{0,40}}){_MARK_IN_A_CELL}{_STYLE}(?=[ ]{{0,40}}(?:[|\n]|\Z))"
-        rf"|(?<=\n){_MARK_IN_A_CELL}{_STYLE}(?=\|)"
-    )
-    found.of(_MARK_IN_A_CELL, alone_in_cell)(worded(_cell))
+    found.of(_MARK_IN_A_CELL, _alone_in_a_cell(_MARK_IN_A_CELL))(worded(_cell))
+    found.of(_SIGNAL, _alone_in_a_cell(_SIGNAL))(worded(_signal))
+    alone_after_a_label = rf"(?<=\w[:：][ ]?){_SIGNAL}{_STYLE}(?=[ ]{{0,2}}(?:\n|\Z))"
+    found.of(_SIGNAL, alone_after_a_label)(worded(_signal))
     found.of(r"\[", rf"{TASK_BOX}(?={_REST})")(worded(_task))
     found.of(_MARK, rf"{_IN_A_LIST}{_MARK}{_STYLE}(?={_REST})")(worded(_listed_mark))
     found.of(_MARK, rf"{_ENDS_NO_SENTENCE}{_MARK}{_STYLE}(?={_REST}{_NEXT_LINE})")(worded(_mark))
@@ -123,6 +155,14 @@ def rules(language: str) -> Rules:
     return found
 
 
+def _alone_in_a_cell(mark: str) -> str:
+    """A pattern for `mark` as all that a cell holds. A row need not start with a bar."""
+    return (
+        rf"(?<=\|[ ]{{0,40}}){mark}{_STYLE}(?=[ ]{{0,40}}(?:[|\n]|\Z))"
+        rf"|(?<=\n){mark}{_STYLE}(?=[ ]?\|)"
+    )
+
+
 def _line_before(match: Match) -> str:
     return before(match).rpartition("\n")[2]
 
@@ -130,6 +170,10 @@ def _line_before(match: Match) -> str:
 def _cell(match: Match, wording: _Wording) -> str:
     yes, no = wording.answers
     return yes if match[0][0] in _TICKS.replace("☒", "") else no
+
+
+def _signal(match: Match, wording: _Wording) -> str:
+    return wording.signals[match[0][0]]
 
 
 def _task(match: Match, wording: _Wording) -> str:

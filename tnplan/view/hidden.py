@@ -11,7 +11,10 @@ from tnplan.tables.common_words import words
 from tnplan.view.lookahead import Ahead
 from tnplan.view.tags import MENTIONED_AS, Tag
 
-HIDDEN_ELEMENTS = frozenset(words("think thinking thought reasoning scratchpad script style"))
+_THOUGHTS = words("think thinking thought reasoning scratchpad")
+_HOLDS_CODE = ("script", "style")
+_HOLDS_MARKUP = ("noscript", "template")
+HIDDEN_ELEMENTS = frozenset([*_THOUGHTS, *_HOLDS_CODE, *_HOLDS_MARKUP])
 
 LINK_DEFINITION = (
     r"\[(?!\^)[^\[\]\n]{1,60}\]:[ ]{0,4}<?(?:https?://|www\.|mailto:|\.{0,2}/\w|#[\w \-]"
@@ -29,7 +32,7 @@ _NEEDS_AN_OBJECT = re.compile(
     r"(?:\b(?i:with|uses?|using|type|add|write|put|insert|the|an?|by|like|as)[ ]|[以用加写][ ]?)$"
 )
 _AFTER_A_WORD = re.compile(r"(?:\w[ ]|[\u4e00-\u9fff])$")
-_HOLDS_CODE = ("script", "style")
+_TAG_FOLLOWS = r"(?:\r?\n\s{0,40})?<[A-Za-z!]"
 _CODE_FOLLOWS = r"(?![ ,.])(?s:.){0,60}?(?:\{|\w\(|\w[ ]=[ ])"
 
 _FRONT_MATTER_KEYS = any_of(
@@ -118,6 +121,10 @@ def opens_hidden_element(tag: Tag, line: str, following: Ahead) -> bool:
         return following.match(_CODE_FOLLOWS) is not None or _comes_soon(closing, following)
     if not tag.is_bare:
         return True
+    if tag.name in _HOLDS_MARKUP:  # It may be a placeholder, as in "Usage: new <name> <template>".
+        if line.strip():
+            return following.match(r"[\w<]") is not None and _comes_soon(closing, following)
+        return following.match(_TAG_FOLLOWS) is not None or _comes_soon(closing, following)
     before = line.rstrip()
     is_in_sentence = before[-1:].isalnum() or before.endswith(tuple(",，、-*•|"))
     is_doubtful = is_in_sentence or following.match(_SENTENCE_GOES_ON)

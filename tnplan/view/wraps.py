@@ -79,6 +79,10 @@ _OPENERS = r"""(?:[*_`"'“‘(\[!]|</?[A-Za-z\-]{1,8}(?:[ ][^<>\n]{0,80})?>){0,
 _FIRST = rf"{_OPENERS}(?P<first>\p{{Lu}}[\p{{L}}\d\-]{{0,7}}|.|)"
 _ONE_WORD_LINE = r"\p{L}{1,20}\r?\n(?=\S)"
 _FOUR_WORDS = r"(?:[^\s.!?]{1,20}[ ]){4}"
+_WORD_WITHOUT_STOP = r"(?:[^\s.!?:]|\.(?=\d)){1,14}"
+_COUNTED_ITEM = rf"(?P<text>{_WORD_WITHOUT_STOP}(?:[ ]{_WORD_WITHOUT_STOP}){{1,3}})(?:[\r\n]|\Z)"
+"""A whole line such as "2 cups flour"."""
+
 _NEXT_LINE = (
     r"(?P<text>[^\r\n]{0,56}?)"
     r"(?:(?P<stop>[.!?](?![^\s\"”)*])|[。！？])|(?P<end>[\r\n]|\Z))"
@@ -189,7 +193,7 @@ class Paragraph:
             return True
         lower_case_words = len(_LOWER_CASE_WORD.findall(text))
         if is_full:
-            return lower_case_words > 0
+            return lower_case_words > 0 and not self._list_follows(text, first, following)
         is_prose = lower_case_words >= 2 and not text[0].isdecimal() and text[-1] != ","
         if self._is_verse or is_labelled or not is_prose:
             return False
@@ -198,6 +202,13 @@ class Paragraph:
         if next_line is None or len(next_line["text"]) > len(text) + _RAGGED_MARGIN:
             return False
         return bool(next_line["stop"] or following.after(next_line).match(r"\n?[ ]{0,16}\p{Ll}"))
+
+    def _list_follows(self, text: str, first: str, following: Ahead) -> bool:
+        """Whether a long line introduces amounts. A line of the same paragraph would be as long."""
+        if self._wrapped_width or not first.isnumeric() or not _last_word(text).islower():
+            return False
+        item = following.match(_COUNTED_ITEM)
+        return item is not None and len(item["text"]) < len(text) - _RAGGED_MARGIN
 
     def _chinese_goes_on(self, text: str, following: Ahead, is_full: bool) -> bool:
         if text[-1] in ":：" or (_LABELLED.match(text) and following.match(_LABEL)):
