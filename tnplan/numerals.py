@@ -60,6 +60,10 @@ CURRENCY = f"(?P<currency>{any_of(CURRENCIES)})"
 PRICE_START = rf"[\-−]|{first_of(CURRENCIES)}"
 """What an amount of money can start with."""
 
+STAR = "[★⭐]"
+ROW_OF_STARS = rf"(?:{STAR}\ufe0f?){{2,5}}☆{{0,3}}|★☆{{4}}"
+"""A rating, as in "★★★☆☆"."""
+
 # As in "m²" or "m2".
 POWER = r"(?:[²³]|(?<=m)[23](?!\d))"
 # As in "/h" or "/month".
@@ -117,3 +121,8 @@ def amounts(match: Match) -> list[str]:
 def with_power(name: str, power: str | None, words: Mapping[str, str]) -> str:
     """`words` has what goes before a unit's name for the powers "2" and "3"."""
     return words.get(plain_form(power or ""), "") + name
+
+
+def filled_stars(row: str) -> int:
+    """The rating that a match of `ROW_OF_STARS` gives."""
+    return row.count("★") + row.count("⭐")

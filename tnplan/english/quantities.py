@@ -15,9 +15,12 @@ from tnplan.numerals import (
     NUMBER_START,
     QUANTITY,
     RANGE_END,
+    ROW_OF_STARS,
+    STAR,
     UNIT_ALONE,
     UNIT_ALONE_START,
     Number,
+    filled_stars,
 )
 from tnplan.plain import WORD_END
 from tnplan.scanner import Match, Rules, any_of, first_of
@@ -108,16 +111,15 @@ def _percent(match: Match) -> str:
     return f"{amount_words(match)} percent"
 
 
-@RULES.of(NUMBER_START, rf"(?P<amount>{NUMBER})[ ]?[★⭐]\ufe0f?")
+@RULES.of(NUMBER_START, rf"(?P<amount>{NUMBER})[ ]?{STAR}\ufe0f?")
 def _stars(match: Match) -> str:
     """As in "4.8★"."""
     return f"{amount_words(match)} {'star' if match['amount'] == '1' else 'stars'}"
 
 
-@RULES.of("[★⭐]", r"(?:[★⭐]\ufe0f?){2,5}☆{0,3}|★☆{4}")
+@RULES.of(STAR, ROW_OF_STARS)
 def _row_of_stars(match: Match) -> str:
-    """A rating, as in "★★★☆☆"."""
-    count = match[0].count("★") + match[0].count("⭐")
+    count = filled_stars(match[0])
     return f"{cardinal(count)} {'star' if count == 1 else 'stars'}"
 
 

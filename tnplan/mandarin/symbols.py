@@ -3,7 +3,7 @@
 from tnplan.addresses import ADDRESS, ADDRESS_START, read_address
 from tnplan.mandarin.numbers import as_a_code, cardinal, count, number
 from tnplan.markup import SPELLED
-from tnplan.numerals import SUBSCRIPT, plain_form, roman_value
+from tnplan.numerals import ROW_OF_STARS, STAR, SUBSCRIPT, filled_stars, plain_form, roman_value
 from tnplan.scanner import Match, Rules, any_of
 from tnplan.tables.common_words import pairs, words
 from tnplan.tables.symbols import ADDRESS_MARKS, GREEK, SYMBOLS, column
@@ -64,7 +64,7 @@ RULES.fixed(":", r"(?<=(?<![A-Za-z\d:])[A-Z]{1,2}\d{1,6}):(?=[A-Z]{1,2}\d{1,6}(?
 # As in "↑5%", "6.5↑" and "5★".
 RULES.table({"↑": "上升", "↓": "下降"}, r"{}(?=[ ]?\d)")
 RULES.table({"↑": "升高", "↓": "降低"}, r"(?<=[\d%L][ ]?){}")
-RULES.fixed("[★⭐]", r"(?<=\d[ ]?)[★⭐]\ufe0f?", "星")
+RULES.fixed(STAR, rf"(?<=\d[ ]?){STAR}\ufe0f?", "星")
 # As in "95#" and "C#".
 RULES.fixed("#", r"(?<=\d)#", "号")
 RULES.fixed("#", r"(?<=(?<![A-Za-z])[CF])#", "sharp")
@@ -76,9 +76,9 @@ def _small_number(match: Match) -> str:
     return number(plain_form(match[0]))
 
 
-@RULES.of("[★⭐]", r"(?:[★⭐]\ufe0f?){2,5}☆{0,3}|★☆{4}")
+@RULES.of(STAR, ROW_OF_STARS)
 def _stars(match: Match) -> str:
-    return count(str(match[0].count("★") + match[0].count("⭐"))) + "颗星"
+    return count(str(filled_stars(match[0]))) + "颗星"
 
 
 @RULES.of("[Ⅰ-Ⅻⅰ-ⅻ]", "[Ⅰ-Ⅻⅰ-ⅻ]")
