@@ -33,6 +33,6 @@ def mimi_cpu_seconds(recording: Recording) -> float:
     encoder = mimi_encoder(torch.device("cpu"), torch.bfloat16)
     state = encoder.new_state(slots=1, max_chunk_frames=1)
     started = time.process_time()
-    for frame in recording.audio.bfloat16().split(mimi.FRAME_SAMPLES):
+    for frame in recording.samples.bfloat16().split(mimi.FRAME_SAMPLES):
         encoder(frame, state, 0)
     return time.process_time() - started

@@ -26,5 +26,5 @@ def assert_online(method: Method, recording: Recording, cuts: Sequence[int]) -> 
 def _with_noise_after(recording: Recording, frames: int, rng: np.random.Generator) -> Recording:
     noise = torch.from_numpy(rng.uniform(-1, 1, _NOISE_FRAMES * FRAME_SAMPLES)).float()
     tokens = recording.tokens[:frames] + rng.integers(TOKENS, size=_NOISE_FRAMES).tolist()
-    audio = torch.cat([recording.audio[: frames * FRAME_SAMPLES], noise])
-    return recording.model_copy(update={"tokens": tokens, "audio": audio})
+    audio = torch.cat([recording.samples[: frames * FRAME_SAMPLES], noise])
+    return recording.model_copy(update={"tokens": tokens, "samples": audio})

@@ -23,7 +23,7 @@ class Recording(Utterance):
 
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
-    audio: torch.Tensor = Field(repr=False)  # [frames * FRAME_SAMPLES], at Mimi's rate.
+    samples: torch.Tensor = Field(repr=False)  # [frames * FRAME_SAMPLES], at Mimi's rate.
 
 
 class Recorder:
@@ -43,7 +43,7 @@ class Recorder:
         reading = Reading("test", utterance.voice, utterance.language, seconds=0)
         clip = _with_lead_of(utterance, self._speaker.synthesize(reading, utterance.text, rng))
         encoded = self._encoder.utterance(clip)
-        return Recording(**encoded.model_dump(), audio=torch.from_numpy(clip.audio))
+        return Recording(**encoded.model_dump(), samples=torch.from_numpy(clip.audio))
 
     @cached_property
     def _speaker(self) -> Speaker:

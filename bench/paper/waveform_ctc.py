@@ -72,7 +72,7 @@ class WaveformCtc(Baseline):
     @torch.inference_mode()
     def evidence(self, utterance: Recording) -> NDArray[np.float32]:
         """[frames, steps, vocabulary]"""
-        audio = F.pad(utterance.audio, (0, _LOOKAHEAD * FRAME_SAMPLES)).numpy()
+        audio = F.pad(utterance.samples, (0, _LOOKAHEAD * FRAME_SAMPLES)).numpy()
         windows = []
         for frame in range(len(utterance.tokens)):
             end = frame + 1 + _LOOKAHEAD

@@ -5,7 +5,7 @@ A frame is one codebook-0 token together with its audio.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from observer.default_heads import DefaultHead
-from server.metrics import Metrics
+
+if TYPE_CHECKING:  # The Qwen step imports this module on hosts that have no Prometheus client.
+    from server.metrics import Metrics
 
 NO_AUDIO = torch.zeros(0)
 
@@ -212,7 +214,7 @@ class NetworkBackbone(Backbone, Protocol):
     No method blocks. A slot that is waiting yields no step.
     """
 
-    def report_to(self, metrics: Metrics) -> None:
+    def report_to(self, metrics: "Metrics") -> None:
         """Count its requests there."""
 
     def wake_with(self, slot: int, wake: Callable[[], object]) -> None:

@@ -102,7 +102,7 @@ def test_emoji_cjk_and_html_keep_their_places_through_continue(page, server):
     page.click("#interrupt")
     wait_for_state(page, "interrupted")
     before = history(page)
-    plain = re.sub("</?b>", "", text)
+    plain = re.sub("</?b>|<img> ", "", text)
     assert shown(page, "heard").startswith(f"{start}go") and plain.startswith(f"{before} ")
     assert {"👩‍🍳", "<b>", "𠮷", "好", "img"} <= set(page.locator(".heard").all_text_contents())
     assert page.locator("img, b").count() == 0

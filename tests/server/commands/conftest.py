@@ -1,3 +1,4 @@
+import logging
 import sys
 
 import pytest
@@ -15,6 +16,8 @@ def run(monkeypatch, tmp_path, capsysbinary):
     """
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ENGINE_TEXT_PROGRESS_HEADS_DIR", str(tmp_path / "heads"))
+    # The command sets up a log on this test's standard error, which must not outlive the test.
+    monkeypatch.setattr(logging.root, "handlers", [])
     find_voice = Voices.exactly
 
     def find_seeded_voice(*request):
