@@ -104,7 +104,7 @@ def test_emoji_cjk_and_html_keep_their_places_through_continue(page, server):
     before = history(page)
     plain = re.sub("</?b>|<img> ", "", text)
     assert shown(page, "heard").startswith(f"{start}go") and plain.startswith(f"{before} ")
-    assert {"👩‍🍳", "<b>", "𠮷", "好", "img"} <= set(page.locator(".heard").all_text_contents())
+    assert {"👩‍🍳", "<b>", "𠮷", "好", "<img>"} <= set(page.locator(".heard").all_text_contents())
     assert page.locator("img, b").count() == 0
 
     page.get_by_text("9%", exact=True).hover()

@@ -41,7 +41,10 @@ SCENES = {
 }
 BY_TOKEN = {"by token": {"script": [BEFORE, 8, AFTER], "by_token": True}}
 # A second server speaks through the first one's OpenAI endpoint, which gives no times.
-IN_FRONT = {"counting through an upstream": SCENES["counting"] | {"url": "front_url"}}
+# It takes twice the CPU, so it starts once the other interruptions are over.
+IN_FRONT = {
+    "counting through an upstream": SCENES["counting"] | {"url": "front_url", "start_at": 12}
+}
 FRAMEWORKS = {"pipecat": SCENES | BY_TOKEN | IN_FRONT, "livekit": SCENES}
 
 

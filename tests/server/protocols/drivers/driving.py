@@ -24,8 +24,8 @@ async def play_scenes(converse):
     """Scenes spend their time waiting, so they run at once, starting a second apart."""
 
     async def play(name, delay):
-        await asyncio.sleep(delay)
         scene = dict(PLAN["scenes"][name])
+        await asyncio.sleep(scene.pop("start_at", delay))
         url = PLAN[scene.pop("url", "real_url")]
         RESULTS[name], played = await converse(url, **scene)
         keep_audio(name, played)
