@@ -57,8 +57,8 @@ def words_credited(answer, piece, text):
     characters = characters_of(text[start:end], piece["text"])
     passed = [each.spoken_end for each in characters if start + each.offset < heard_end]
     partial_spoken = answer["partial_spoken"]
-    if heard_end < start and text[start - 1] == "#":
-        partial_spoken = partial_spoken.removeprefix("number")
+    if heard_end < start and text[start - 1] in "#~":  # The first word is that of this mark.
+        partial_spoken = partial_spoken.partition(" ")[2]
     return len(WORD.findall(piece["text"][: max(passed, default=0)] + " " + partial_spoken))
 
 

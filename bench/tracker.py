@@ -7,7 +7,6 @@ It needs the `flite` program. wav2vec2's forced alignment is the reference and t
 
 import json
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -96,14 +95,14 @@ def cost():
 
 
 def hour():
-    """The command on six minutes and on an hour, which is those six minutes ten times."""
+    """The command on five minutes and on an hour, which is those five minutes twelve times."""
     lines = [line for line in sentences.built_in("en") if line.replace(" ", "")[:-1].isalpha()]
     text = " ".join(lines[:130])
     samples, rate = flite_speech(text)
     with tempfile.TemporaryDirectory() as folder:
         audio_file = Path(folder) / "speech.flac"
         text_file = Path(folder) / "speech.txt"
-        for repeats in 1, 10:
+        for repeats in 1, 12:
             with soundfile.SoundFile(audio_file, "w", rate, channels=1) as file:
                 for _ in range(repeats):
                     file.write(samples)
@@ -115,10 +114,9 @@ def hour():
             starts = np.array([json.loads(line)["start"] for line in output.splitlines()], float)
             starts = starts.reshape(repeats, -1)
             drift = np.abs(starts[-1] - (repeats - 1) * len(samples) / rate - starts[0])
-            megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
             minutes = repeats * len(samples) / rate / 60
             print(
-                f"{minutes:.1f} minutes: {elapsed:.1f} s, {megabytes} MB,"
+                f"{minutes:.1f} minutes: {elapsed:.1f} s,"
                 f" {np.isnan(starts).sum()} of {starts.size} words without times;"
                 f" {np.mean(drift <= 0.12):.1%} of the last part within 120 ms of the first"
             )

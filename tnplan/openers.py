@@ -10,6 +10,7 @@ from tnplan.view.tags import parse_tag
 
 _OPENING_MARK = regex.compile(r"[\p{Ps}\p{Pi}¿¡\\]|!\[")
 _LIST_NUMBER = regex.compile(r"\d{1,3}[.)、]")
+_TASK_BOX = regex.compile(r"\[[ xX]\]")
 _PREFIX_SYMBOLS = {"#", "№", "§", "@", "~"}
 
 _PAIRED_MARKS = {"*", "**", "***", "_", "`", "~~", '"', "'"}
@@ -52,6 +53,12 @@ class Openers:
     def _is_spoken_opener(self, written: str) -> bool:
         if self._is_at_line_start and _LIST_NUMBER.fullmatch(written):
             return True
+        if written == "~~":  # It is spoken around an old price.
+            return self._opens_pair(written, spoken="")
+        if self._is_at_line_start and _TASK_BOX.fullmatch(written):
+            return True
+        if written.startswith("<"):
+            return self._is_opening_mark(written, spoken="")
         ends_latin_word = self._previous[-1].isascii() and not self._follows_gap  # As in "C#".
         return written in _PREFIX_SYMBOLS and not ends_latin_word
 

@@ -34,11 +34,13 @@ _PROOF_PER_LABEL = 0.4
 _MOST_PROOF = 26
 
 _PROOF_TO_START_PER_SECOND = 1.2
+"""What the first words must score, for each second of other sound in their window."""
 
 _TEXT_MARGIN = 24
 """With fewer labels than this ahead, speech that is off the text may be on text still to come."""
 
 _LONGEST_GUESS_SECONDS = 60
+"""It bounds the work for each answer, while much audio waits for its text."""
 
 
 class BeliefFollower:

@@ -41,6 +41,8 @@ def distinct(values):
         ('He said "no" <b>ok', ["He", "He ", "He said", "He said ", 'He said "no"']),
         ("请看**重点**吧", ["请", "请看", "请看**重", "请看**重点**"]),
         ("步骤\n2、打开", ["步", "步骤", "步骤\n", "步骤\n2、打"]),
+        ("is ~~$5~~ $4", ["is", "is ", "is ~~$5", "is ~~$5~~"]),
+        ("- [x] Mix it", ["- [x] Mix", "- [x] Mix "]),
         ("in C# ok", ["in", "in C", "in C#"]),
     ],
 )
