@@ -147,9 +147,9 @@ class Timeline:
             point = self._skips[index]
             if positions[point - 1] >= last_letter:
                 break
-            skipped += min(positions[point], last_letter) - max(
-                math.floor(positions[point - 1]), start
-            )
+            overlap_start = max(math.floor(positions[point - 1]), start)
+            overlap_end = min(positions[point], last_letter)
+            skipped += overlap_end - overlap_start
         return skipped >= (last_letter - start) / 2
 
     def heard(self, text: str, played: int) -> Heard:

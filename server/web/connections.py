@@ -63,7 +63,7 @@ class HttpConnection(HttpToolsProtocol):
         self._leave_budget()
         super().handle_websocket_upgrade()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._unparsed_bytes += len(data)
         super().data_received(data)
         if self._unparsed_bytes > _MAX_HEADER_BYTES and not self.transport.is_closing():
