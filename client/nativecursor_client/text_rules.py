@@ -16,6 +16,16 @@ _ENDS_NO_SENTENCE = re.compile(
 _UNFINISHED_NUMBER = re.compile(r"(?<=\d)\.\Z")
 _LONGEST_ABBREVIATION = 12
 
+_HIDDEN = re.compile(
+    r"""(?<!`)
+        (?: <(?P<tag>think|thinking|thought|reasoning|scratchpad|script|style)\b[^<>]*>
+            (?:.*?</(?P=tag)>|.*)
+          | <!--(?:.*?-->|.*)
+        )""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+"""A block that no reader sees. One that is never closed runs to the end."""
+
 _MARKUP = re.compile(
     r"""  </?[a-z][^<>]*>                             # A tag.
         | ^[ ]*(?:\#+|[-*+>]|\d+[.)])[ ]+             # The mark of a heading, quote or list.
@@ -38,4 +48,4 @@ def end_of_whole_sentences(text: str) -> int:
 
 def without_markup(text: str) -> str:
     """A rough form of the server's `heard_plain`."""
-    return _MARKUP.sub("", text).strip()
+    return _MARKUP.sub("", _HIDDEN.sub("", text)).strip()

@@ -1,6 +1,7 @@
 // What has been heard, as a reader would see it, for when the server cannot be asked.
 
-const ASCII_MARKUP = /^[!-~]/;
+// A silent piece with letters in it is hidden text, such as part of a think block.
+const MARKUP_OR_HIDDEN = /^[!-~]|\p{L}/u;
 const READING_TAG = /<\/?(?:spell|say-as|sub)\b[^>]*>/g;
 
 export function makesSound({ spoken }) {
@@ -13,7 +14,7 @@ export function plainText({ text, pieces }, offset) {
   for (const { start, end, spoken } of pieces) {
     if (start >= offset) break;
     const written = text.slice(start, Math.min(end, offset));
-    const isMarkup = !spoken.trim() && ASCII_MARKUP.test(written);
+    const isMarkup = !spoken.trim() && MARKUP_OR_HIDDEN.test(written);
     if (!isMarkup) plain += written.replace(READING_TAG, "");
   }
   return plain;

@@ -27,6 +27,7 @@ def test_whole_sentences_end_at_the_bar(marked):
 @pytest.mark.parametrize(
     ("text", "plain"),
     [
+        ("<think>They want\n2 + 2.</think>It is<!-- a note --> 4.", "It is 4."),
         ("# Hi\n- **bold** and _soft_ `code`", "Hi\nbold and soft code"),
         ("See [the terms](https://example.com) and [the refund", "See the terms and the refund"),
         ('<mark name="a"/>Go <spell>A1', "Go A1"),
