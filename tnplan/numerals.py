@@ -40,8 +40,6 @@ QUANTITY = (
 LIST_ITEM = r"(?<=\n[ \t]{0,16})(?P<amount>\d{1,3})[.)]"
 # Three or more groups, such as "12-345-67".
 DIGIT_GROUPS = r"(?=[\d\-]{0,16}\d{3})\d{1,6}(?:-\d{1,7}){2,5}"
-INSIDE_A_CODE = r"(?<=[a-f])\d{2}(?=[a-f])"
-"""As in a hash. Longer runs after a letter are codes anyway."""
 
 SUPERSCRIPT = "[⁰¹²³⁴-⁹]"
 SUBSCRIPT = "[₀-₉]"

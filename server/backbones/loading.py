@@ -48,13 +48,17 @@ def is_qwen(name: str) -> bool:
     return name != "auto" and not has_prefix and not is_kokoro(name)
 
 
+def only_model_name(settings: ModelSettings) -> str:
+    if len(settings.names) > 1:
+        raise SetupError("this takes one model at a time: choose one with --model")
+    return settings.names[0]
+
+
 def load_backbone(settings: ModelSettings, upstream: UpstreamSettings | None = None) -> Backbone:
     device = find_device(settings.device)
     if device.type == "cuda":
         torch.cuda.set_device(device)
-    if len(settings.names) > 1:
-        raise SetupError("this takes one model at a time: choose one with --model")
-    (name,) = settings.names
+    name = only_model_name(settings)
     if name == "auto":
         name = _default_model(device)
     if name.startswith(REMOTE_PREFIX):  # The name may hold a password, so no message quotes it.

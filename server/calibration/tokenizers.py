@@ -12,10 +12,9 @@ from observer.audio import mimi
 from observer.audio.mimi_checkpoint import mimi_encoder
 from observer.audio.stream import TokenStream
 from observer.training.screening import Audio
-from server.backbones.loading import find_device, is_qwen
+from server.backbones.loading import find_device, is_qwen, only_model_name
 from server.backbones.qwen3 import backbone as qwen3
 from server.backbones.qwen3.checkpoint import find_checkpoint
-from server.errors import SetupError
 from server.settings import ModelSettings
 
 
@@ -28,9 +27,7 @@ class Tokenizer(Protocol):
 
 def qwen_checkpoint(settings: ModelSettings) -> str | None:
     """The Qwen3-TTS checkpoint that the settings name, if they name one."""
-    if len(settings.names) > 1:
-        raise SetupError("this takes one model at a time: choose one with --model")
-    (name,) = settings.names
+    name = only_model_name(settings)
     return name if is_qwen(name) else None
 
 
@@ -38,10 +35,10 @@ def load_tokenizer(settings: ModelSettings) -> Tokenizer:
     device = find_device(settings.device)
     if checkpoint := qwen_checkpoint(settings):
         return _QwenTokenizer(find_checkpoint(checkpoint), device)
-    return _MimiTokenizer(device)
+    return MimiTokenizer(device)
 
 
-class _MimiTokenizer:
+class MimiTokenizer:
     codec = mimi.CODEC
     frame_ms = 1000 * mimi.FRAME_SAMPLES / mimi.SAMPLE_RATE
 

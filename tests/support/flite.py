@@ -11,8 +11,8 @@ import soxr
 import torch
 
 from observer import Tracker
-from observer.audio.mimi_checkpoint import mimi_encoder
-from observer.audio.stream import TokenStream
+from observer.training.screening import Audio
+from server.calibration.tokenizers import MimiTokenizer
 from tests.support import judges
 
 
@@ -33,12 +33,8 @@ def tracking(text, **options):
     return tracker
 
 
-@torch.inference_mode()
 def tokens_in(samples, rate):
-    stream = TokenStream(mimi_encoder(torch.device("cpu"), torch.float32))
-    stream.add(samples, rate)
-    stream.end()
-    return stream.take_tokens()
+    return MimiTokenizer(torch.device("cpu"))(Audio(samples, rate))
 
 
 def onset_errors(starts, text, samples, rate):

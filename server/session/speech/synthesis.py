@@ -27,12 +27,9 @@ from server.session.speech.attempt import Attempt, Shortfall
 from server.session.speech.voice_router import VoiceRouter
 from server.session.text.script_filter import ScriptFilter
 from server.session.text.segment import Segment
-from server.session.text.segment_queue import SegmentQueue
+from server.session.text.segment_queue import MAX_SEGMENTS_AHEAD, SegmentQueue
 
 _SILENCE_CHUNK_SECONDS = 0.08
-
-_PREFETCH_REACH = 3
-"""The next segment with text is looked for among so many, because breaks may come first."""
 
 _GRANTS_PER_LEAD = 4.5
 """How often the frame budget is topped up in `max_lead_seconds`. Each time costs a poll."""
@@ -138,7 +135,7 @@ class Synthesis:
         model = self._slot.model
         if model is None or not model.info.is_remote:
             return
-        upcoming = islice(self._queue.segments, 1, _PREFETCH_REACH + 1)
+        upcoming = islice(self._queue.segments, 1, MAX_SEGMENTS_AHEAD + 1)
         segment = next((each for each in upcoming if each.text), None)
         if segment and segment.is_whole and segment is not self._prefetched:
             self._prefetched = segment

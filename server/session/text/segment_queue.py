@@ -27,7 +27,8 @@ from tnplan.prosody import ProsodyTags
 _CHARACTERS_PER_CALL = 256
 """Of spoken text, so that one long message cannot hold up other sessions."""
 
-_MAX_SEGMENTS_AHEAD = 3
+MAX_SEGMENTS_AHEAD = 3
+"""The next segment with text is looked for among so many, because breaks may come first."""
 _TAIL_LENGTH = 16
 
 _NEVER_CLOSED = "the text ends inside a <think> block, a comment or a tag, which is not spoken"
@@ -95,7 +96,7 @@ class SegmentQueue:
     def _needs_text(self) -> bool:
         """One whole segment is prepared ahead of the one that is being spoken, past any pause."""
         for ahead, segment in enumerate(islice(self.segments, 1, None), start=1):
-            if not segment.silence or ahead == _MAX_SEGMENTS_AHEAD:
+            if not segment.silence or ahead == MAX_SEGMENTS_AHEAD:
                 return not segment.is_whole
         return True
 
